@@ -1,0 +1,5 @@
+/** What the host may call. `src/wasm/core.ts` declares the same functions. */
+
+export { immediateDominators } from "./dominators";
+export { iteratedFrontiers } from "./frontiers";
+export { reserve, reset } from "./memory";

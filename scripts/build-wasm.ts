@@ -1,0 +1,22 @@
+/** Compiles `asm-core` to `dist/asm-core.wasm`. */
+
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { packagePath } from "../src/paths";
+
+export async function buildWasm(): Promise<void> {
+  // Run as a program: importing it would bring AssemblyScript's global types into this project.
+  await promisify(execFile)(process.execPath, [
+    require.resolve("assemblyscript/bin/asc.js"),
+    "asm-core/index.ts",
+    ...["--baseDir", packagePath()],
+    ...["--outFile", "dist/asm-core.wasm"],
+    ...["--runtime", "stub"],
+    ...["--optimizeLevel", "3"],
+    ...["--initialMemory", "8"],
+    ...["--use", "abort="],
+    "--noAssert",
+  ]);
+}
+
+if (require.main === module) void buildWasm();
