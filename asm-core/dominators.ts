@@ -4,7 +4,7 @@
  */
 
 import { Groups, List } from "./lists";
-import { filled, type Ints, reserve } from "./memory";
+import { filled, Ints, reserve } from "./memory";
 
 // All of these are indexed by depth-first number and hold depth-first numbers.
 let semidominator!: Ints;

@@ -7,7 +7,7 @@
  */
 
 import { Groups, List } from "./lists";
-import { filled, type Ints, reserve, zeros } from "./memory";
+import { filled, Ints, reserve, zeros } from "./memory";
 
 const NEVER = i32.MAX_VALUE;
 

@@ -1,6 +1,6 @@
 /** Containers on the word stack of `memory.ts`. */
 
-import { copyWords, type Ints, reserve, zeros } from "./memory";
+import { copyWords, Ints, reserve, zeros } from "./memory";
 
 /** A growable list. Growth abandons the old storage, which at most doubles the space used. */
 @unmanaged
