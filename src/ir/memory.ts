@@ -1,0 +1,45 @@
+/**
+ * Cheap zeroed integer arrays. A typed array with its own buffer is slow to create, so small ones are cut from a
+ * shared chunk. Nothing is handed out twice: the garbage collector frees a chunk with the last array in it.
+ */
+
+const CHUNK_WORDS = 1 << 16;
+const LARGEST_SHARED = CHUNK_WORDS / 8;
+
+let chunk = new ArrayBuffer(0);
+let used = CHUNK_WORDS;
+
+export function ints(length: number): Int32Array {
+  if (length > LARGEST_SHARED) return new Int32Array(length);
+  if (used + length >= CHUNK_WORDS) {
+    chunk = new ArrayBuffer(CHUNK_WORDS * 4);
+    used = 0;
+  }
+  used += length;
+  return new Int32Array(chunk, (used - length) * 4, length);
+}
+
+/** A copy of `array` with room for at least `length` elements. */
+export function grown(array: Int32Array, length: number): Int32Array {
+  const larger = ints(Math.max(length, array.length * 2));
+  larger.set(array);
+  return larger;
+}
+
+/** A side table from ids to ids or integers. It reads 0 until written, also for ids made after the table. */
+export class Table<Key extends number, Entry extends number = number> {
+  private entries: Int32Array;
+
+  constructor(expectedKeys: number) {
+    this.entries = ints(expectedKeys);
+  }
+
+  get(key: Key): Entry {
+    return (key < this.entries.length ? this.entries[key] : 0) as Entry;
+  }
+
+  set(key: Key, entry: Entry): void {
+    if (key >= this.entries.length) this.entries = grown(this.entries, key + 1);
+    this.entries[key] = entry;
+  }
+}

@@ -1,0 +1,106 @@
+/** Runs a list of passes over a module: skips, observes and verifies them, and names the one that fails. */
+
+import { verifyFunction } from "../analysis/verifier";
+import type { Func } from "../ir/func";
+import { InternalError } from "../ir/internal-error";
+import type { Module } from "../ir/module";
+import type { Context, Pass, Remark } from "./pass";
+import { PIPELINE } from "./pipeline";
+import type { TargetTraits } from "./traits";
+
+export interface PassObserver {
+  /** `func` is unset for a pass over the whole module. */
+  before?(pass: string, func: Func | undefined): void;
+  /** `changed` lists the functions that the pass edited or added. */
+  after?(pass: string, func: Func | undefined, changed: readonly Func[]): void;
+}
+
+export interface OptimizeOptions {
+  readonly target: TargetTraits;
+  /** If false, only the required passes run. */
+  readonly optimize: boolean;
+  /** Overrides the target's default. Without effect on a target that has no threads. */
+  readonly threads?: boolean;
+  readonly eager?: boolean;
+  readonly disabledPasses?: readonly string[];
+  readonly verifyEach?: boolean;
+  readonly observer?: PassObserver;
+  readonly onRemark?: (remark: Remark) => void;
+}
+
+/** Leaves the module ready for a back end. */
+export function optimize(module: Module, options: OptimizeOptions): void {
+  runPasses(module, PIPELINE, options);
+}
+
+export function runPasses(module: Module, passes: readonly Pass[], options: OptimizeOptions): void {
+  new Driver(module, options).run(passes);
+}
+
+class Driver {
+  private readonly context: Context;
+  private passName = "lower";
+  private func: Func | undefined = undefined;
+
+  constructor(
+    private readonly module: Module,
+    private readonly options: OptimizeOptions,
+  ) {
+    const { target, onRemark } = options;
+    this.context = {
+      target,
+      threads: target.threads !== undefined && (options.threads ?? target.threads.byDefault),
+      eager: options.eager ?? false,
+      remark: onRemark && ((position, message) => onRemark({ position, pass: this.passName, message })),
+    };
+  }
+
+  run(passes: readonly Pass[]): void {
+    try {
+      if (this.options.verifyEach) this.verify(this.module.functions);
+      for (const pass of passes) {
+        if (!this.isEnabled(pass)) continue;
+        if ("runOnModule" in pass) this.runOne(pass, undefined);
+        else for (const func of this.module.functions) this.runOne(pass, func);
+      }
+    } catch (error) {
+      throw new InternalError(this.passName, this.func?.name, error);
+    }
+  }
+
+  private isEnabled(pass: Pass): boolean {
+    if (pass.when !== undefined && !pass.when(this.context)) return false;
+    return pass.required === true || (this.options.optimize && !this.options.disabledPasses?.includes(pass.name));
+  }
+
+  private runOne(pass: Pass, func: Func | undefined): void {
+    const { observer, verifyEach } = this.options;
+    this.passName = pass.name;
+    this.func = func;
+    if (observer === undefined && !verifyEach) {
+      this.invoke(pass, func);
+      return;
+    }
+    const revisions = new Map((func ? [func] : this.module.functions).map((each) => [each, each.revision]));
+    const firstNew = this.module.functionLimit;
+    observer?.before?.(pass.name, func);
+    this.invoke(pass, func);
+    const candidates = func ? [func] : this.module.functions.filter((each) => each.id < firstNew);
+    const changed = candidates.filter((each) => each.revision !== revisions.get(each));
+    for (let id = firstNew; id < this.module.functionLimit; id++) changed.push(this.module.func(id));
+    observer?.after?.(pass.name, func, changed);
+    if (verifyEach) this.verify(changed);
+  }
+
+  private invoke(pass: Pass, func: Func | undefined): void {
+    if ("runOnModule" in pass) pass.runOnModule(this.module, this.context);
+    else if (func !== undefined) pass.run(func, this.context);
+  }
+
+  private verify(functions: readonly Func[]): void {
+    for (const func of functions) {
+      this.func = func;
+      verifyFunction(func);
+    }
+  }
+}
