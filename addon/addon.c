@@ -134,7 +134,7 @@ static napi_value flatten_tree(napi_env env, napi_callback_info info) {
     return NULL;
   }
   Unfolded unfolded = {0};
-  unfolded.starts = elements_of(env, arguments[1], &unfolded.count);
+  unfolded.bounds = elements_of(env, arguments[1], &unfolded.count);
   return tree_rows(env, kept->tree->root, kept->text, arguments[2], unfolded, arguments[3]);
 }
 

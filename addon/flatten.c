@@ -9,10 +9,11 @@ typedef enum {
   ROLE_NUMBER,    // a row whose payload is its value if it is a short decimal integer, otherwise -1
   ROLE_TAG,       // no row; adds the value to its parent's tag and marks its own position there
   ROLE_WRAPPER,   // no row; adds the value to the tag of its only child
-  ROLE_FOLDABLE,  // a node; in an outline, one right under a top-level item may be left without children
+  ROLE_FOLDABLE,  // a node that may be left as a childless row of FOLDED_KIND
 } Role;
 #define ROLE_BITS 8
 #define TAG_SHIFT 8
+#define FOLDED_KIND 1
 
 typedef struct {
   int32_t kind_and_tag, start, end;
@@ -26,9 +27,9 @@ typedef struct {
   int32_t outcome, row_count, name_count, state;
 } Header;
 
-// The start offsets, in order, of the foldable nodes to keep whole. Without `starts`, all are kept.
+// Ascending pairs of start and end offsets. Foldable nodes that start outside them are folded, unless there is no list.
 typedef struct {
-  const int32_t *starts;
+  const int32_t *bounds;
   size_t count;
 } Unfolded;
 
@@ -90,9 +91,9 @@ static int32_t short_decimal(const uint8_t *digits, uint32_t length) {
 }
 
 static bool stays_folded(Unfolded *unfolded, int32_t start) {
-  if (!unfolded->starts) return false;
-  while (unfolded->count > 0 && *unfolded->starts < start) unfolded->starts++, unfolded->count--;
-  return unfolded->count == 0 || *unfolded->starts != start;
+  if (!unfolded->bounds) return false;
+  while (unfolded->count >= 2 && unfolded->bounds[1] <= start) unfolded->bounds += 2, unfolded->count -= 2;
+  return unfolded->count < 2 || start < unfolded->bounds[0];
 }
 
 static size_t max_row_count(Subtree root) {
@@ -104,14 +105,14 @@ static void flatten(Subtree root, Text text, const int32_t *roles, Unfolded unfo
   Flattener self = {.text = text, .rows = rows, .row_count = 1};
   Array(Frame) frames = array_new();
   Frame frame = {&root, &root + 1, 0};
-  uint32_t offset = 0, parent = 0, previous = 0, depth = 0;
+  uint32_t offset = 0, parent = 0, previous = 0;
   int32_t wrapper_tag = 0;
   for (;;) {
     if (frame.next == frame.end) {
       if (frames.size == 0) break;
       uint32_t finished = frame.row;
       frame = array_pop(&frames);
-      if (finished != frame.row) previous = finished, parent = frame.row, depth--;
+      if (finished != frame.row) previous = finished, parent = frame.row;
       continue;
     }
     Subtree subtree = *frame.next++;
@@ -131,9 +132,9 @@ static void flatten(Subtree root, Text text, const int32_t *roles, Unfolded unfo
       wrapper_tag = 0;
       if (role == ROLE_NAME) rows[row].payload = intern_name(&self, row);
       if (role == ROLE_NUMBER) rows[row].payload = short_decimal(text.bytes + start, end - start);
-      if (role == ROLE_FOLDABLE && depth == 2 && stays_folded(&unfolded, start)) child_count = 0;
+      if (role == ROLE_FOLDABLE && stays_folded(&unfolded, start)) rows[row].kind_and_tag = FOLDED_KIND, child_count = 0;
       *(previous ? &rows[previous].next : &rows[parent].payload) = row;
-      if (child_count > 0) parent = row, previous = 0, depth++;
+      if (child_count > 0) parent = row, previous = 0;
       else previous = row;
     }
 

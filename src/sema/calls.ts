@@ -4,6 +4,7 @@ import { Extern } from "../ir/externs";
 import { counted, errorAt, quoted, type Remark } from "../syntax/problems";
 import { NO_NODE, type Node } from "../syntax/tree";
 import type { Checker } from "./checker";
+import { notMacro } from "./directives";
 import { checkExpression, checkScalar, notScalar } from "./expressions";
 import { Flag } from "./facts";
 import { stringValue } from "./literals";
@@ -14,6 +15,7 @@ import { isArray, isScalar, SourceType, UNSIZED } from "./types";
 export function checkCall(checker: Checker, call: Node): SourceType {
   const { tree } = checker;
   const name = tree.first(call);
+  if (checker.isExpanding) return notMacro(checker, call);
   const callee = resolveCallee(checker, name);
   if (callee !== undefined) checker.facts.setValue(call, callee.id);
   if (callee?.extern === Extern.PutF) return checkFormattedOutput(checker, call);

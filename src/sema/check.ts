@@ -23,7 +23,8 @@ export interface Analysis {
   /** For each array whose initializer list is all constants. */
   readonly contents: ReadonlyMap<Node, Contents>;
   readonly problems: Problem[];
-  /** The Functions whose bodies bear on the verdict for other functions, or depend on other bodies for their own. */
+  readonly globalWords: number;
+  /** The items that pass a const array, and the Functions that it can reach. */
   readonly entangled: ReadonlySet<Node>;
 }
 
@@ -36,11 +37,12 @@ function missingMain(checker: Checker, lastItem: Node): Problem {
   return errorAt(end, end, "missing-main", message);
 }
 
-/** `hasBody` tells which function bodies the tree holds, if it leaves some out. */
-export function analyze(tree: Tree, dialect: Dialect, hasBody?: (definition: Node) => boolean): Analysis {
+/** Folded items are passed over, as are folded function bodies. */
+export function analyze(tree: Tree, dialect: Dialect): Analysis {
   const checker = new Checker(tree, dialect);
   let hasMain = false;
   for (let item = tree.first(ROOT); item !== NO_NODE; item = tree.next(item)) {
+    if (tree.kind(item) === Kind.Define) checker.addMacro(item);
     if (tree.kind(item) !== Kind.Function) continue;
     checker.setDefinition(tree.afterQualifier(item));
     hasMain ||= isMain(checker, tree.afterQualifier(item));
@@ -51,10 +53,10 @@ export function analyze(tree: Tree, dialect: Dialect, hasBody?: (definition: Nod
     if (kind === Kind.Declaration) checkDeclaration(checker, item);
     else if (kind === Kind.Include) checkInclude(checker, item);
     else if (kind === Kind.Define) checkDefine(checker, item);
-    else checkFunction(checker, item, kind === Kind.Function && (hasBody?.(item) ?? true));
+    else if (kind !== Kind.Folded) checkFunction(checker, item);
   }
   const entangled = checkConstArguments(checker);
   if (!hasMain) checker.report(missingMain(checker, checker.item));
-  const { facts, types, functions, contents, problems } = checker;
-  return { tree, facts, types, functions, contents, problems, entangled };
+  const { facts, types, functions, contents, problems, globalWords } = checker;
+  return { tree, facts, types, functions, contents, problems, globalWords, entangled };
 }

@@ -52,8 +52,10 @@ export class Checker {
   /** The top-level item being checked, and its function if it defines one. */
   item = NO_NODE;
   current: Signature | undefined = undefined;
-  /** The Define whose value is being worked out. */
-  expanding = NO_NODE;
+  /** Whether a macro's value is being worked out. */
+  isExpanding = false;
+  /** The end of the last directive that had more on its line than the parser took for it. */
+  badLineEnd = 0;
   loopDepth = 0;
   /** Whether the innermost loop has a `break`, and a `continue`. */
   loopBreaks = false;
@@ -176,13 +178,14 @@ export class Checker {
     this.names[this.row(name) + NameRow.Definition] ||= name;
   }
 
-  /** The Define of this name. */
+  /** The Define of this name, if it stands above. Within a macro's value, it may stand anywhere. */
   macroNamed(name: Node): Node {
-    return this.names[this.row(name) + NameRow.Macro] as Node;
+    const define = this.names[this.row(name) + NameRow.Macro] as Node;
+    return define < name || this.isExpanding ? define : NO_NODE;
   }
 
   addMacro(define: Node): void {
-    this.names[this.row(this.tree.first(define)) + NameRow.Macro] = define;
+    this.names[this.row(this.tree.first(define)) + NameRow.Macro] ||= define;
   }
 
   /** Opens the scope of the variables that are declared within `node`. Its result is for `closeScope`. */

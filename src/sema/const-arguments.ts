@@ -26,7 +26,7 @@ export function checkConstArguments(checker: Checker): Set<Node> {
     if (checker.hasEnoughErrors) continue;
     const seen = new Set<Parameter>();
     const writer = findWriter(parameter, harmless, seen);
-    for (const { owner } of seen) consulted.add(owner.definition);
+    for (const { owner } of seen) if (owner.definition !== NO_NODE) consulted.add(owner.definition);
     if (writer === undefined) continue;
     const array = checker.quote(checker.facts.variable(argument));
     const message = `${array} is const, but ${checker.quote(parameter.owner.name)} can write to this argument`;

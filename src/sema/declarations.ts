@@ -24,6 +24,7 @@ export function checkQualifier(checker: Checker, node: Node): boolean {
   if (checker.tree.kind(qualifier) !== Kind.Qualifier) return false;
   const word = checker.tree.text(qualifier);
   if (word === "tensor") return true;
+  if (checker.tree.start(qualifier) < checker.badLineEnd) return false;
   const foreign = foreignWord(word);
   const advice = didYouMean(word, ["const", "tensor"]) || "; is a ';' missing?";
   if (foreign !== undefined) checker.error(qualifier, "unsupported-feature", foreign);

@@ -3,7 +3,7 @@
  * would give another result is an error.
  */
 
-import { isLineEnd, lineEnd } from "../syntax/source";
+import { lineEnd } from "../syntax/source";
 import { Kind, NO_NODE, type Node, Tag, Token } from "../syntax/tree";
 import type { Checker } from "./checker";
 import { requireConstant } from "./constants";
@@ -11,23 +11,38 @@ import { checkScalar } from "./expressions";
 import { Flag } from "./facts";
 import { SourceType } from "./types";
 
-function checkOwnLine(checker: Checker, directive: Node): boolean {
-  const { tree } = checker;
+/** Indexed by `Token`; higher binds more tightly. */
+const PRECEDENCE = [0, 5, 5, 6, 6, 6, 6, 3, 3, 4, 4, 4, 4, 2, 1];
+const LOOSEST = 0;
+const TIGHTEST = 7;
+
+/** The grammar knows no lines, so it may have ended a directive early or late. */
+function formError({ tree }: Checker, directive: Node): string | undefined {
   const next = tree.next(directive);
   const end = lineEnd(tree.bytes, tree.start(directive));
-  const isShared = next !== NO_NODE && !tree.bytes.subarray(tree.end(directive), tree.start(next)).some(isLineEnd);
-  const endsInSemicolon = /^[ \t]*;/.test(tree.bytes.toString("latin1", tree.end(directive), end));
-  if (endsInSemicolon) checker.error(directive, "bad-directive", "a directive does not end with ';'");
-  else if (isShared || tree.end(directive) > end)
-    checker.error(directive, "bad-directive", "a directive takes one whole line");
-  return tree.end(directive) <= end;
+  const isMacro = tree.kind(directive) === Kind.Define;
+  if (isMacro && tree.bytes[tree.end(tree.first(directive))] === "(".charCodeAt(0))
+    return "macros with parameters are not supported";
+  if (/^[ \t]*;/.test(tree.bytes.toString("latin1", tree.end(directive), end)))
+    return "a directive does not end with ';'";
+  if (tree.end(directive) <= end && (next === NO_NODE || tree.start(next) >= end)) return undefined;
+  return isMacro
+    ? "only macros for constants are supported, such as '#define N 1024'"
+    : "a directive takes one whole line";
+}
+
+function checkForm(checker: Checker, directive: Node): boolean {
+  const message = formError(checker, directive);
+  if (message === undefined) return true;
+  checker.error(directive, "unsupported-feature", message);
+  checker.badLineEnd = lineEnd(checker.tree.bytes, checker.tree.start(directive));
+  return false;
 }
 
 export function checkInclude(checker: Checker, include: Node): void {
   const path = checker.tree.first(include);
   const file = checker.tree.text(path).slice(1, -1);
-  checkOwnLine(checker, include);
-  if (file === "sylib.h" || file.endsWith("/sylib.h")) return;
+  if (!checkForm(checker, include) || file === "sylib.h" || file.endsWith("/sylib.h")) return;
   checker.error(
     path,
     "unsupported-feature",
@@ -38,66 +53,63 @@ export function checkInclude(checker: Checker, include: Node): void {
 export function checkDefine(checker: Checker, define: Node): void {
   const { tree } = checker;
   const name = tree.first(define);
-  const earlier = checker.macroNamed(name);
-  checkOwnLine(checker, define);
-  if (tree.bytes[tree.end(name)] === "(".charCodeAt(0)) {
-    checker.error(define, "unsupported-feature", "macros with parameters are not supported");
-    checker.facts.add(define, Flag.ReadOnly);
-  }
-  if (earlier === NO_NODE) checker.addMacro(define);
-  else if (tree.text(tree.second(earlier)) !== tree.text(tree.second(define)))
-    checker.redefinition(name, tree.first(earlier));
+  const first = checker.macroNamed(name);
+  if (!checkForm(checker, define)) return;
+  if (first === define) expand(checker, define);
+  else if (tree.text(tree.second(first)) !== tree.text(tree.second(define)))
+    checker.redefinition(name, tree.first(first));
 }
 
-/** A macro may use one that is defined later, so its value is worked out at its first use. */
+/** Works out a macro's value, once. A macro may use one that is defined further down. */
 function expand(checker: Checker, define: Node): void {
-  const value = checker.tree.second(define);
-  const outer = checker.expanding;
-  checker.expanding = define;
-  checker.facts.add(define, Flag.ReadOnly); // Marks it as visited.
-  const type = checkScalar(checker, value);
-  if (requireConstant(checker, value, "a macro's value"))
-    checker.facts.setConstantBits(define, type, checker.facts.value(value));
-  checker.expanding = outer;
+  const { tree, facts, isExpanding } = checker;
+  const value = tree.second(define);
+  if (facts.has(define, Flag.Expanded)) return;
+  facts.add(define, Flag.Expanded);
+  if (formError(checker, define) === undefined && checker.descend(define)) {
+    checker.isExpanding = true;
+    facts.setType(define, SourceType.Void); // Until it has a value, so that a cycle shows.
+    const type = checkScalar(checker, value);
+    facts.setType(define, SourceType.Error);
+    if (requireConstant(checker, value, "a macro's value")) facts.setConstantBits(define, type, facts.value(value));
+    facts.setPlace(define, cohesion(checker, value));
+    checker.isExpanding = isExpanding;
+    checker.ascend();
+  }
 }
 
 /** Checks a name that is a macro, or that stands in a macro's value. */
 export function checkMacroUse(checker: Checker, name: Node): SourceType {
   const { facts } = checker;
   const define = checker.macroNamed(name);
-  if (define === NO_NODE || define === checker.expanding) {
-    const message = `a macro can only be made of numbers and other macros, and ${checker.quote(name)} is neither`;
-    return checker.error(name, "unsupported-feature", message);
-  }
-  if (!facts.has(define, Flag.ReadOnly)) expand(checker, define);
+  if (define === NO_NODE) return notMacro(checker, name);
+  expand(checker, define);
   if (facts.isConstant(define)) return facts.setConstantBits(name, facts.type(define), facts.value(define));
-  return checker.errorCount > 0
-    ? SourceType.Error
-    : checker.error(name, "not-constant", `${checker.quote(name)} is defined by itself`);
+  if (facts.type(define) === SourceType.Error) return SourceType.Error;
+  return checker.error(name, "not-constant", `${checker.quote(name)} is defined in terms of itself`);
 }
 
-/** Indexed by `Token`; higher binds more tightly. */
-const PRECEDENCE = [0, 5, 5, 6, 6, 6, 6, 3, 3, 4, 4, 4, 4, 2, 1];
-const TIGHTEST = 7;
+export function notMacro(checker: Checker, node: Node): SourceType {
+  const message = `a macro can only be made of numbers and other macros, and ${checker.quote(node)} is neither`;
+  return checker.error(node, "unsupported-feature", message);
+}
 
-/** How tightly the text that `operand` stands for holds together. */
-function cohesion(checker: Checker, operand: Node): number {
+/** How tightly the text of a checked expression holds together once macros are pasted in. */
+function cohesion(checker: Checker, node: Node): number {
   const { tree } = checker;
-  let value = operand;
-  while (tree.kind(value) === Kind.Name && !tree.has(value, Tag.Parenthesized) && checker.facts.isConstant(value)) {
-    const define = checker.macroNamed(value);
-    if (define === NO_NODE) break;
-    value = tree.second(define);
+  const kind = tree.kind(node);
+  if (tree.has(node, Tag.Parenthesized)) return TIGHTEST;
+  if (kind === Kind.Name) {
+    const define = checker.macroNamed(node);
+    return checker.facts.isConstant(define) ? checker.facts.place(define) : TIGHTEST;
   }
-  if (value === operand || tree.has(value, Tag.Parenthesized)) return TIGHTEST;
-  const kind = tree.kind(value);
-  return kind === Kind.Binary ? PRECEDENCE[tree.token(value)] : kind === Kind.Conditional ? 0 : TIGHTEST;
+  return kind === Kind.Binary ? PRECEDENCE[tree.token(node)] : kind === Kind.Conditional ? LOOSEST : TIGHTEST;
 }
 
 /** With `#define N 1 + 2`, C reads `N * 3` as 7. `operand` is a checked operand of the operator `parent`. */
 export function checkMacroGrouping(checker: Checker, parent: Node, operand: Node): void {
   const { tree, facts } = checker;
-  const held = cohesion(checker, operand);
+  const held = tree.kind(operand) === Kind.Name ? cohesion(checker, operand) : TIGHTEST;
   if (held === TIGHTEST) return;
   const pull = tree.kind(parent) === Kind.Unary ? TIGHTEST : PRECEDENCE[tree.token(parent)];
   const isLeft = operand === tree.first(parent) && tree.kind(parent) === Kind.Binary;

@@ -17,6 +17,9 @@ export enum Flag {
   ReadOnly = 4,
   Global = 8,
   Parameter = 16,
+
+  /** A Define whose value has been looked at. */
+  Expanded = 32,
 }
 
 enum Row {
@@ -102,7 +105,10 @@ export class Facts {
     this.rows[node * Row.Size + Row.Link] = variable;
   }
 
-  /** For a value in an initializer list, the word that it sets. For a declared name, lowering keeps its storage here. */
+  /**
+   * For a value in an initializer list, the word that it sets; for a Define, how tightly its value binds; and for a
+   * declared name, the storage that lowering gives it.
+   */
   place(node: Node): number {
     return this.rows[node * Row.Size + Row.Place];
   }

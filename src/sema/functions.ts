@@ -79,7 +79,7 @@ function checkMain(checker: Checker, { name, result, returnsTensor, parameters }
 }
 
 export function isMain({ tree }: Checker, name: Node): boolean {
-  return tree.end(name) - tree.start(name) === "main".length && tree.text(name) === "main";
+  return tree.bytes[tree.start(name)] === "m".charCodeAt(0) && tree.text(name) === "main";
 }
 
 /** Gives the signature that the body is checked against. A function in conflict gets one that no call will find. */
@@ -125,13 +125,13 @@ function checkFunctionBody(checker: Checker, signature: Signature, body: Node): 
 }
 
 /** Checks a Function or Prototype. Parameters share the scope of the body. */
-export function checkFunction(checker: Checker, node: Node, withBody: boolean): void {
+export function checkFunction(checker: Checker, node: Node): void {
   const { tree } = checker;
   const outer = checker.openScope(node);
   const signature = declareFunction(checker, node, tree.afterQualifier(node));
   if (tree.kind(node) === Kind.Function) {
     signature.definition = node;
-    if (withBody) checkFunctionBody(checker, signature, tree.body(node));
+    if (tree.kind(tree.body(node)) === Kind.Block) checkFunctionBody(checker, signature, tree.body(node));
   }
   checker.closeScope(outer);
 }

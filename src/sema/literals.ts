@@ -100,7 +100,7 @@ const ESCAPE_LETTERS = "abfnrtv\\'\"?";
 const ESCAPE_VALUES = "\x07\b\f\n\r\t\v\\'\"?";
 
 /** `literal` has its quotes, and one character per byte as the result does. */
-export function stringValue(literal: string, onBadEscape?: (offset: number, escape: string) => void): string {
+export function stringValue(literal: string, onBadEscape?: (offset: number, sequence: string) => void): string {
   return literal.slice(1, -1).replace(/\\(?:[0-7]{1,3}|x[\da-fA-F]+|.)/gs, (sequence: string, offset: number) => {
     const letter = ESCAPE_LETTERS.indexOf(sequence[1]);
     if (letter >= 0) return ESCAPE_VALUES[letter];

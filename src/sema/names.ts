@@ -26,6 +26,8 @@ function undeclaredVariable(checker: Checker, name: Node): SourceType {
   if (checker.definitionOf(name) !== NO_NODE || RUNTIME_NAMES.includes(text)) {
     return checker.error(name, "function-as-value", `${checker.quote(name)} is a function; to call it, add '(...)'`);
   }
+  const foreign = foreignWord(text);
+  if (foreign !== undefined) return checker.error(name, "unsupported-feature", foreign);
   const isBoolean = text === "true" || text === "false";
   const advice = isBoolean
     ? `; write ${Number(text === "true")}`
@@ -35,7 +37,7 @@ function undeclaredVariable(checker: Checker, name: Node): SourceType {
 
 export function checkName(checker: Checker, name: Node): SourceType {
   const { facts } = checker;
-  if (checker.dialect === "c" && (checker.macroNamed(name) !== NO_NODE || checker.expanding !== NO_NODE)) {
+  if (checker.dialect === "c" && (checker.macroNamed(name) !== NO_NODE || checker.isExpanding)) {
     return checkMacroUse(checker, name);
   }
   const variable = checker.variableNamed(name);
@@ -75,6 +77,7 @@ export function resolveCallee(checker: Checker, name: Node): Signature | undefin
   while (global !== NO_NODE && !checker.facts.has(global, Flag.Global)) global = checker.facts.variable(global);
   // In SysY a call looks past local variables.
   const macro = checker.macroNamed(name);
+  if (macro !== NO_NODE && !checker.facts.isConstant(macro)) return undefined; // Its definition has the error.
   const obstacle = macro !== NO_NODE ? checker.tree.first(macro) : checker.dialect === "c" ? variable : global;
 
   const signature =

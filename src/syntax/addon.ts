@@ -70,6 +70,7 @@ const NODE_KINDS: Readonly<Record<string, Kind | undefined>> = {
   parameter: Kind.Parameter,
   include: Kind.Include,
   define: Kind.Define,
+  block: Kind.Block,
   expression_statement: Kind.Evaluate,
   if_statement: Kind.If,
   while_statement: Kind.While,
@@ -89,6 +90,8 @@ const NODE_KINDS: Readonly<Record<string, Kind | undefined>> = {
   conditional_expression: Kind.Conditional,
 };
 
+const FOLDABLE = [Kind.Declaration, Kind.Function, Kind.Prototype, Kind.Block];
+
 function role(action: Role, value: number): number {
   return action | (value << 8);
 }
@@ -99,8 +102,6 @@ function roleOf(symbol: string): number {
       return role(Role.Name, Kind.Name);
     case "number":
       return role(Role.Number, Kind.Number);
-    case "block":
-      return role(Role.Foldable, Kind.Block);
     case "parenthesized_expression":
       return role(Role.Wrapper, Tag.Parenthesized);
     case "const":
@@ -110,7 +111,7 @@ function roleOf(symbol: string): number {
       return role(Role.Tag, Token.None);
   }
   const kind = NODE_KINDS[symbol];
-  if (kind !== undefined) return role(Role.Node, kind);
+  if (kind !== undefined) return role(FOLDABLE.includes(kind) ? Role.Foldable : Role.Node, kind);
   const token = TOKEN_TEXTS.indexOf(symbol);
   return token > 0 ? role(Role.Tag, token) : Role.Skip;
 }
@@ -186,7 +187,7 @@ export class IncrementalParser {
     this.handle = this.grammar.addon.openTree(this.grammar.id);
   }
 
-  /** On success the tree is an outline: its function bodies have no children. */
+  /** On success the tree is an outline: its declarations and functions are folded. */
   parse(bytes: Buffer): Tree | Failure {
     const failure = this.grammar.addon.updateTree(this.handle, bytes, reusable);
     if (failure !== undefined) return failureIn(failure, this.grammar);
@@ -194,13 +195,10 @@ export class IncrementalParser {
     return this.flatten([]);
   }
 
-  /** The last good text's tree, with only the function bodies that start at `bodyStarts`, or else with all. */
-  flatten(bodyStarts?: readonly number[]): Tree {
+  /** The last good text's tree, folded outside `ranges` if there are any: ascending pairs of start and end. */
+  flatten(ranges?: readonly number[]): Tree {
     const { addon, roles } = this.grammar;
-    return treeIn(
-      addon.flattenTree(this.handle, bodyStarts && new Int32Array(bodyStarts), roles, reusable),
-      this.bytes,
-    );
+    return treeIn(addon.flattenTree(this.handle, ranges && new Int32Array(ranges), roles, reusable), this.bytes);
   }
 
   close(): void {

@@ -41,11 +41,17 @@ function toMatch({ piece }: Opening): Remark {
 function explainTopLevel(here: Situation): Mistake {
   const { token } = here;
   if (token.symbol === "}") return mistake(token, "unbalanced-brace", "this '}' has no matching '{'", "stop");
-  if (token.symbol === "{" && here.previous.symbol === ";") {
-    return mistake(here.previous, "unexpected-token", "unexpected ';' before a function's body");
-  }
+  const followsPrototype = here.previous.symbol === ";" && here.back(2).symbol === "parameter_list";
+  if (token.symbol === "{" && followsPrototype) return semicolonBeforeBody(here.previous);
   if (STATEMENT_WORDS.includes(here.text(token))) return outsideFunction(token);
   return expected(here, "a declaration or a function");
+}
+
+function semicolonBeforeBody(semicolon: Piece): Mistake {
+  return mistake(semicolon, "unexpected-token", "unexpected ';' before a function's body", {
+    start: semicolon.start,
+    text: " ",
+  });
 }
 
 function outsideFunction(at: Piece): Mistake {
@@ -108,8 +114,10 @@ function explainMissingName(here: Situation): Mistake {
 
 function explainMissingOperand(here: Situation): Mistake {
   const { token, previous } = here;
-  if (previous.symbol === "return" && (token.symbol === "}" || here.tokenStartsLine))
+  if (previous.symbol === "return" && (token.symbol === "}" || (here.tokenStartsLine && isKeyword(here, token))))
     return explainMissingSemicolon(here);
+  if (previous.symbol === "@" && !here.tokenStartsLine)
+    return mistake(previous, "stray-character", "stray '@'; it is only the matrix product of two tensors");
   if (token.symbol === "{" && previous.symbol === "=") {
     return mistake(token, "unexpected-token", "a list in braces can only initialize a variable where it is declared");
   }
@@ -130,7 +138,7 @@ function startsOperand({ symbol }: Piece): boolean {
 
 function explainUnclosed(here: Situation, opening: Opening): Mistake {
   const { purpose } = opening;
-  if (opening.missingSemicolons > 0) return expected(here, "';' in the 'for' header");
+  if (opening.missingSemicolons) return expected(here, "';' in the 'for' header");
   const closer = purpose === "list" ? "}" : purpose === "index" ? "]" : purpose === "conditional" ? ":" : ")";
   const hasCommas = purpose === "list" || purpose === "arguments" || purpose === "parameters";
   const couldGoOn =
@@ -159,7 +167,7 @@ function explainStatementEnd(here: Situation): Mistake {
   const { token, previous, statement } = here;
   const isSignature = statement.some((piece) => piece.symbol === "(" || piece.symbol === "parameter_list");
   if (!here.inFunction && isSignature && here.expects("{")) {
-    if (token.symbol === ";") return mistake(token, "unexpected-token", "unexpected ';' before a function's body");
+    if (token.symbol === ";") return semicolonBeforeBody(token);
     if (here.dialect === "sysy") return expected(here, "'{' to start the function's body", "stop");
     return expected(here, "';' or a function's body", "stop");
   }

@@ -42,7 +42,7 @@ function explainCForm(here: Situation): Mistake | undefined {
   const character = { start: token.start, end: token.start + 1 };
   if (bytes[token.start] === "?".charCodeAt(0)) return onlyInC(character, "the '?:' operator is");
   if (bytes[token.start] === "~".charCodeAt(0)) return onlyInC(character, "the '~' operator is");
-  const afterVariable = previous.symbol === "identifier" || previous.symbol === "]";
+  const afterVariable = ["identifier", "]", "subscript_expression"].includes(previous.symbol);
   if (token.symbol === "=" && afterVariable && here.expects("==") && !here.tokenStartsLine) {
     const advice = here.innermost === "header" ? ", or '==' to compare" : "";
     return onlyInC(token, "assignment inside an expression is", advice);

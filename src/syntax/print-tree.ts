@@ -4,7 +4,7 @@ import type { Source } from "./source";
 import { Kind, NO_NODE, type Node, ROOT, Tag, TOKEN_TEXTS, type Tree } from "./tree";
 
 /** Indexed by `Kind`. */
-const KIND_NAMES = `None Program Declaration Declarator Qualifier Dimension List Function Prototype Parameters Parameter
+const KIND_NAMES = `None Folded Program Declaration Declarator Qualifier Dimension List Function Prototype Parameters Parameter
 Include Define Block Evaluate If While Do For Break Continue Return Assign Name Number String Subscript Call Unary Binary
 Conditional`;
 

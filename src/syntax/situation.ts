@@ -10,8 +10,8 @@ export type Purpose = "block" | "list" | "header" | "parameters" | "arguments" |
 export interface Opening {
   readonly piece: Piece;
   readonly purpose: Purpose;
-  /** How many clauses of a `for` header have yet to end. */
-  missingSemicolons: number;
+  /** Only for the header of a `for`: how many of its clauses have yet to end. */
+  missingSemicolons: number | undefined;
 }
 
 const NOTHING: Piece = { symbol: "", start: 0, end: 0 };
@@ -80,7 +80,7 @@ export class Situation {
     const { stack } = this.failure;
     const piece = stack[index];
     const purpose = this.purposeOf(index);
-    const missingSemicolons = stack[index - 1]?.symbol === "for" ? 2 : 0;
+    const missingSemicolons = stack[index - 1]?.symbol === "for" ? 2 : undefined;
     if (purpose !== undefined) this.openings.push({ piece, purpose, missingSemicolons });
     const closed = ")]}:".includes(piece.symbol) ? this.openings.pop()?.purpose : undefined;
     const following = stack[index + 1]?.symbol;
@@ -88,7 +88,8 @@ export class Situation {
     if (purpose === "block" || closed === "block" || endsStatement(piece.symbol)) {
       this.statementStart = index + 1;
       const continues = following === "else" || (purpose === undefined && stack[index - 1]?.symbol === "do");
-      if (this.innermost === "header") this.openings[this.openings.length - 1].missingSemicolons--;
+      const opening = this.openings.at(-1);
+      if (opening?.missingSemicolons !== undefined) opening.missingSemicolons--;
       else if (!continues) this.itemStart = index + 1;
     } else if (piece.symbol === "else" || piece.symbol === "do" || (closed === "header" && this.expectsBody(index))) {
       this.statementStart = index + 1;

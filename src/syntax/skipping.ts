@@ -9,8 +9,10 @@ const LANDMARKS = /\/\/[^\r\n]*|\/\*[\s\S]*?(?:\*\/|$)|"[^"\r\n]*"|'[^\r\n]{1,2}
 export function endOfBrokenItem(here: Situation): number {
   const { bytes, token, openings } = here;
   let openLists = openings.filter((opening) => opening.purpose === "list").length;
-  const inForHeader = openings.findLast((opening) => opening.purpose === "header")?.missingSemicolons ?? 0;
-  let headerSemicolons = here.item.length > 0 ? inForHeader : 0;
+  // The semicolons in a `for` header end nothing, so its parentheses have to be counted too.
+  const header = openings.findLastIndex((opening) => opening.missingSemicolons !== undefined);
+  let headerDepth = header < 0 ? 0 : openings.slice(header).filter((opening) => opening.piece.symbol === "(").length;
+  let previous = "";
   let depth = 0;
   /** Where the item ends, unless the next word carries it on. */
   let end: number | undefined;
@@ -20,17 +22,20 @@ export function endOfBrokenItem(here: Situation): number {
     const start = token.start + index;
     if (end !== undefined && text !== "else" && text !== ";" && text !== ",") return end;
     end = undefined;
-    if (text === "for" && depth === 0) {
-      headerSemicolons = 2;
+    if (text === "(" && (headerDepth > 0 || previous === "for")) {
+      headerDepth++;
+    } else if (text === ")" && headerDepth > 0) {
+      headerDepth--;
     } else if (text === "{") {
       depth++;
     } else if (text === "}") {
       if (depth > 0) end = --depth === 0 && openLists === 0 ? start + 1 : undefined;
       else if (openLists > 0) openLists--;
       else return here.inFunction ? start : start + 1;
-    } else if (text === ";" && depth === 0 && headerSemicolons-- <= 0) {
+    } else if (text === ";" && depth === 0 && headerDepth === 0) {
       end = start + 1;
     }
+    previous = text;
   }
   return end ?? bytes.length;
 }

@@ -11,6 +11,8 @@ export const ROOT = 1 as Node;
 /** Each kind with its children. Those in brackets may be absent. */
 export enum Kind {
   None,
+  /** A top-level item or a function's body whose children were not asked for. */
+  Folded,
   /** Declaration, Function, Prototype, Include or Define... */
   Program,
   /** [Qualifier] Declarator... */
