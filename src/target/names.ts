@@ -15,3 +15,7 @@ const BY_NODE_ARCHITECTURE: Record<string, TargetName | undefined> = {
 export const NATIVE_TARGET = process.platform === "linux" ? BY_NODE_ARCHITECTURE[process.arch] : undefined;
 
 export const DEFAULT_TARGET: TargetName = BY_NODE_ARCHITECTURE[process.arch] ?? "x86_64";
+
+export function pointerBytesOf(target: TargetName): 4 | 8 {
+  return target === "riscv32" || target === "i386" ? 4 : 8;
+}
