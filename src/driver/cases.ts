@@ -5,7 +5,7 @@
 
 import { existsSync } from "node:fs";
 import { expandFolders, readInput, withoutExtension } from "./files";
-import type { RunResult } from "./processes";
+import { describeSignal, type RunResult } from "./processes";
 
 export interface Case {
   source: string;
@@ -46,7 +46,7 @@ export function readAnswer(expectedFile: string): string {
 export function judge(run: RunResult, expected: string): string | undefined {
   if (run.exceeded === "time") return `timed out after ${run.seconds.toFixed(1)} s`;
   if (run.exceeded === "output") return "printed without end";
-  if (run.killedBy) return `killed by ${run.killedBy}\n${run.stderr.toString().slice(-300)}`.trimEnd();
+  if (run.killedBy) return `${describeSignal(run.killedBy)}\n${run.stderr.toString().slice(-300)}`.trimEnd();
   const actual = answerOf(run);
   return actual === expected ? undefined : describeDifference(expected, actual);
 }

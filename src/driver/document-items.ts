@@ -38,7 +38,8 @@ function commonEnds(old: Buffer, now: Buffer): { prefix: number; suffix: number 
   const prefix = firstFailing(shorter, (last, known) => old.compare(now, known, last + 1, known, last + 1) === 0);
   const suffix = firstFailing(
     shorter - prefix,
-    (last, known) => old.compare(now, now.length - last - 1, now.length - known, old.length - last - 1, old.length - known) === 0,
+    (last, known) =>
+      old.compare(now, now.length - last - 1, now.length - known, old.length - last - 1, old.length - known) === 0,
   );
   return { prefix, suffix };
 }
@@ -59,7 +60,8 @@ function describe(tree: Tree, node: Node, texts: string[]): Item {
   const start = tree.start(node);
   const first = tree.afterQualifier(node);
   const declares = tree.kind(first) === Kind.Name ? [tree.text(first)] : [];
-  for (let child = first; tree.kind(child) === Kind.Declarator; child = tree.next(child)) declares.push(tree.text(tree.first(child)));
+  for (let child = first; tree.kind(child) === Kind.Declarator; child = tree.next(child))
+    declares.push(tree.text(tree.first(child)));
   const after = tree.next(node) || (tree.nodeLimit as Node);
   const body = kind === Kind.Function ? tree.body(node) : NO_NODE;
   // The body of a tensor function gives the shape of its result, so it belongs to the head.
@@ -118,7 +120,8 @@ export class Items {
     this.list = list.slice(0, before).concat(added, list.slice(list.length - after));
     this.bytes = bytes;
     this.reindex(removed, added);
-    if (heads(removed, old) !== heads(added, bytes)) this.forgetUsers(new Set(removed.concat(added).flatMap((item) => item.declares)));
+    if (heads(removed, old) !== heads(added, bytes))
+      this.forgetUsers(new Set(removed.concat(added).flatMap((item) => item.declares)));
   }
 
   /** Counts the items at each end that the edit did not touch, and moves those after it. */
@@ -144,9 +147,11 @@ export class Items {
   private reindex(removed: readonly Item[], added: readonly Item[]): void {
     const { declarers } = this;
     for (const item of removed) {
-      for (const name of item.declares) if (declarers.get(name)?.delete(item) && !declarers.get(name)?.size) declarers.delete(name);
+      for (const name of item.declares)
+        if (declarers.get(name)?.delete(item) && !declarers.get(name)?.size) declarers.delete(name);
     }
-    for (const item of added) for (const name of item.declares) declarers.set(name, (declarers.get(name) ?? new Set<Item>()).add(item));
+    for (const item of added)
+      for (const name of item.declares) declarers.set(name, (declarers.get(name) ?? new Set<Item>()).add(item));
   }
 
   /** A head that mentions a changed name changes the names that it declares in turn. */

@@ -1,6 +1,7 @@
 /** Finding and reading sources, and writing outputs so that no reader ever sees half of one. */
 
 import {
+  type Dirent,
   existsSync,
   lstatSync,
   readdirSync,
@@ -41,20 +42,29 @@ export function identityOf(stats: Stats | undefined): string | undefined {
   return stats?.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
 }
 
-/** The sources below a folder, sorted by name. Hidden files and folders are left out. */
-export function sourcesIn(folder: string): string[] {
+/** A folder's entries, sorted by name, without the hidden ones. */
+function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .filter((entry) => !entry.name.startsWith("."))
-      .sort((first, second) => (first.name < second.name ? -1 : 1))
-      .flatMap((entry) => {
-        const path = join(folder, entry.name);
-        if (entry.isDirectory()) return sourcesIn(path);
-        return isSourceName(path) ? [path] : [];
-      });
+      .sort((first, second) => (first.name < second.name ? -1 : 1));
   } catch (error) {
-    throw (error as Error).cause ? error : fileError("read", folder, error);
+    throw fileError("read", folder, error);
   }
+}
+
+function sourcesIn(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return sourcesIn(path);
+    return isSourceName(path) ? [path] : [];
+  });
+}
+
+/** A folder and all those below it. */
+export function foldersIn(folder: string): string[] {
+  const inner = entriesOf(folder).filter((entry) => entry.isDirectory());
+  return [folder, ...inner.flatMap((entry) => foldersIn(join(folder, entry.name)))];
 }
 
 /** Replaces each folder by its sources. */

@@ -125,3 +125,12 @@ export async function mapConcurrently<Item, Result>(
   if (failures.length > 0) throw failures[0];
   return results;
 }
+
+const LIKELY_CAUSES: Partial<Record<NodeJS.Signals, string>> = {
+  SIGSEGV: " (a subscript outside its array, or endless recursion)",
+  SIGFPE: " (a division by zero)",
+};
+
+export function describeSignal(signal: NodeJS.Signals): string {
+  return `killed by ${signal}${LIKELY_CAUSES[signal] ?? ""}`;
+}

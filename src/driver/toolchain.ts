@@ -20,7 +20,6 @@ interface CrossTools {
   packages: string;
   ccFlags: string[];
   linkFlags?: string[];
-  llcFlags?: string[];
 }
 
 const CROSS_TOOLS: Record<TargetName, CrossTools> = {
@@ -34,20 +33,17 @@ const CROSS_TOOLS: Record<TargetName, CrossTools> = {
     triple: "riscv64-linux-gnu",
     packages: "gcc-riscv64-linux-gnu libc6-dev-riscv64-cross",
     ccFlags: ["-march=rv64gc"],
-    llcFlags: ["-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d"],
   },
   riscv32: {
     triple: "riscv64-unknown-elf",
     packages: "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
     ccFlags: ["-march=rv32im", "-mabi=ilp32", "--specs=picolibc.specs"],
     linkFlags: ["-nostartfiles", "-T", packagePath("sylib", "riscv32.ld")],
-    llcFlags: ["-mattr=+m", "-target-abi=ilp32"],
   },
   i386: {
     triple: "i686-linux-gnu",
     packages: "gcc-i686-linux-gnu libc6-dev-i386-cross",
     ccFlags: ["-msse2", "-mfpmath=sse"],
-    llcFlags: ["-mcpu=pentium4"],
   },
 };
 
@@ -121,9 +117,9 @@ export class Toolchain {
     return this.runTool(this.ccCommand(...args), `If a library or header is missing, install: ${packages}`);
   }
 
-  /** Translates a file of LLVM IR to an object file. */
+  /** Translates a file of LLVM IR, which must name this target or be for the host, to an object file. */
   llc(input: string, output: string, level: 0 | 1 | 2 | 3 = 0): Promise<void> {
-    const flags = [`-O${level}`, "-filetype=obj", "-relocation-model=pic", ...(this.cross.llcFlags ?? [])];
+    const flags = [`-O${level}`, "-filetype=obj", "-relocation-model=pic"];
     return this.runTool([this.locate("llc"), ...flags, resolve(input), "-o", resolve(output)]);
   }
 

@@ -1,0 +1,79 @@
+/**
+ * Builds the addon and everything in `dist`, skipping each step whose output is newer than its inputs.
+ * `--types` adds the type declarations that the published package carries.
+ */
+
+import { execFile } from "node:child_process";
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { type BuildOptions, build } from "esbuild";
+import { packagePath } from "../src/paths";
+import { buildWasm } from "./build-wasm";
+
+/** A folder's own time counts, since that is all that shows a deleted file. */
+function newestTime(path: string): number {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.mtimeMs ?? 0;
+  return Math.max(stats.mtimeMs, ...readdirSync(path).map((name) => newestTime(join(path, name))));
+}
+
+async function step(output: string, inputs: string[], make: () => Promise<unknown>): Promise<void> {
+  const built = newestTime(packagePath(output));
+  if (inputs.every((input) => newestTime(packagePath(input)) < built)) return;
+  rmSync(packagePath(output), { force: true });
+  await make();
+}
+
+function node(...args: string[]): Promise<unknown> {
+  return promisify(execFile)(process.execPath, args, { cwd: packagePath() });
+}
+
+function bundle(options: BuildOptions): Promise<unknown> {
+  return build({
+    absWorkingDir: packagePath(),
+    outdir: "dist",
+    entryNames: "[name]",
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    packages: "external",
+    logLevel: "warning",
+    ...options,
+  });
+}
+
+async function buildBundles(): Promise<void> {
+  await Promise.all([
+    bundle({ entryPoints: ["src/index.ts", "src/bin/sysyc.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
+    bundle({
+      entryPoints: ["src/bin/bundle.ts"],
+      minifyWhitespace: true,
+      lineLimit: 200,
+      banner: { js: "(function (module, require, __dirname) {" },
+      footer: { js: "})" },
+    }),
+  ]);
+  chmodSync(packagePath("dist", "sysyc.js"), 0o755);
+}
+
+async function main(): Promise<void> {
+  mkdirSync(packagePath("dist"), { recursive: true });
+  const addonInputs = ["binding.gyp", "addon", "tree-sitter-sysy"];
+  await Promise.all([
+    step("build/Release/sysy.node", addonInputs, () =>
+      node(require.resolve("node-gyp/bin/node-gyp.js"), "rebuild", "-j", "max"),
+    ),
+    step("dist/asm-core.wasm", ["asm-core", "scripts/build-wasm.ts"], buildWasm),
+  ]);
+  await step("dist/bundle.cache", ["src", "scripts/build.ts", "examples", "bench/programs"], async () => {
+    await buildBundles();
+    await node("dist/warm-up.js");
+  });
+  if (process.argv.includes("--types")) await node("node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json");
+}
+
+main().catch((error) => {
+  console.error(error.stdout ?? "", error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,5 @@
+/** A worker thread of a batch. */
+
+import { loadBundle } from "./load";
+
+void loadBundle().bundle.serveBatch();

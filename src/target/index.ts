@@ -1,0 +1,17 @@
+/** The back ends. Each is loaded on first use, so a compile pays only for its own. */
+
+import { UsageError } from "../driver/errors";
+import type { TargetName } from "./names";
+import type { Target } from "./target";
+
+const LOADERS: Partial<Record<TargetName, () => Target>> = {};
+
+export function loadTarget(name: TargetName): Target {
+  const load = LOADERS[name];
+  if (load === undefined) throw new UsageError(`there is no back end for ${name}`);
+  return load();
+}
+
+export function loadLlvm(): typeof import("./llvm") {
+  return require("./llvm");
+}
