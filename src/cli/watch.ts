@@ -77,7 +77,7 @@ function startWatching(folder: string, onChange: () => void): FSWatcher[] {
 
 interface OpenFile {
   document: Document;
-  bytes: Uint8Array;
+  length: number;
 }
 
 class Session {
@@ -148,16 +148,12 @@ class Session {
     for (const table of [this.files, this.seen, this.failing]) table.delete(input);
   }
 
-  /** Gives the document one edit: all that lies between the start and the end that did not change. */
+  /** The document finds for itself which part of the new text differs. */
   private translate(input: string, bytes: Uint8Array, options: CompileOptions): CompileResult {
-    const { document, bytes: old } = this.files.get(input) ?? { document: openDocument(bytes, options), bytes };
-    this.files.set(input, { document, bytes });
-    const shared = Math.min(old.length, bytes.length);
-    let head = 0;
-    let tail = 0;
-    while (head < shared && old[head] === bytes[head]) head++;
-    while (tail < shared - head && old[old.length - 1 - tail] === bytes[bytes.length - 1 - tail]) tail++;
-    if (old !== bytes) document.edit(head, old.length - tail, bytes.subarray(head, bytes.length - tail));
+    const open = this.files.get(input);
+    open?.document.edit(0, open.length, bytes);
+    const document = open?.document ?? openDocument(bytes, options);
+    this.files.set(input, { document, length: bytes.length });
     return document.compile();
   }
 }
