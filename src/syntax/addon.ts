@@ -182,7 +182,7 @@ export class IncrementalParser {
   private readonly handle: Handle;
   private bytes: Buffer = Buffer.alloc(0);
 
-  constructor(dialect: Dialect) {
+  constructor(private readonly dialect: Dialect) {
     this.grammar = grammarOf(dialect);
     this.handle = this.grammar.addon.openTree(this.grammar.id);
   }
@@ -190,7 +190,7 @@ export class IncrementalParser {
   /** On success the tree is an outline: its declarations and functions are folded. */
   parse(bytes: Buffer): Tree | Failure {
     const failure = this.grammar.addon.updateTree(this.handle, bytes, reusable);
-    if (failure !== undefined) return failureIn(failure, this.grammar);
+    if (failure !== undefined) return this.freshFailure(bytes, failureIn(failure, this.grammar));
     this.bytes = bytes;
     return this.flatten([]);
   }
@@ -199,6 +199,21 @@ export class IncrementalParser {
   flatten(ranges?: readonly number[]): Tree {
     const { addon, roles } = this.grammar;
     return treeIn(addon.flattenTree(this.handle, ranges && new Int32Array(ranges), roles, reusable), this.bytes);
+  }
+
+  /**
+   * Reused subtrees stand where a fresh parse has single tokens, and messages must not depend on earlier edits.
+   * So the failing item is parsed again, after a ';' that stands in for all the items before it.
+   */
+  private freshFailure(bytes: Buffer, failure: Failure): Failure {
+    const finished = failure.stack.findLast((piece) => piece.symbol === "program_repeat1");
+    const offset = finished === undefined ? 0 : finished.end - 1;
+    const rest = Buffer.from(bytes.subarray(offset));
+    if (finished !== undefined) rest.write(";");
+    const fresh = parseBytes(rest, this.dialect);
+    if (fresh instanceof Tree) return failure;
+    const shift = ({ symbol, start, end }: Piece): Piece => ({ symbol, start: start + offset, end: end + offset });
+    return { ...fresh, token: shift(fresh.token), stack: fresh.stack.map(shift) };
   }
 
   close(): void {
