@@ -27,7 +27,8 @@ export function checkCall(checker: Checker, call: Node): SourceType {
   if (callee === undefined) return SourceType.Error;
   if (count === callee.parameters.length) checkArguments(checker, callee, tree.next(name));
   else wrongArgumentCount(checker, call, callee, count);
-  if (!callee.returnsTensor || !isScalar(callee.result)) return callee.result;
+  if (!callee.returnsTensor) return callee.result;
+  if (!isScalar(callee.result)) return checker.countTensorOperation(call) ? callee.result : SourceType.Error;
   const message = `the shape that ${checker.quote(name)} returns is not known here; it needs a 'return' above this call`;
   return checker.error(name, "unsized-tensor", message);
 }

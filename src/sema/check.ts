@@ -49,6 +49,7 @@ export function analyze(tree: Tree, dialect: Dialect): Analysis {
   }
   for (let item = tree.first(ROOT); item !== NO_NODE; item = tree.next(item)) {
     checker.item = item;
+    checker.startStatement();
     const kind = tree.kind(item);
     if (kind === Kind.Declaration) checkDeclaration(checker, item);
     else if (kind === Kind.Include) checkInclude(checker, item);

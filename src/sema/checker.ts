@@ -2,7 +2,7 @@
 
 import { ints } from "../ir/memory";
 import type { Dialect } from "../syntax/dialect";
-import { MAX_ERRORS, MAX_NESTING } from "../syntax/limits";
+import { Levels, MAX_ERRORS, MAX_NESTING } from "../syntax/limits";
 import { nestingError } from "../syntax/parse";
 import { errorAt, type Problem, quoted, type Remark } from "../syntax/problems";
 import { NO_NODE, type Node, type Tree } from "../syntax/tree";
@@ -68,6 +68,7 @@ export class Checker {
   /** Nodes are numbered in source order, so the variables of the innermost scope are those after this node. */
   private scopeStart = NO_NODE;
   private depth = 0;
+  private deepest = 0;
   private tooDeepIn = NO_NODE;
 
   constructor(
@@ -126,20 +127,31 @@ export class Checker {
 
   // Nesting
 
-  /** Goes one level down, to be undone by `ascend`. At the limit it reports that instead, and gives false. */
-  descend(node: Node): boolean {
-    if (this.depth >= MAX_NESTING) return this.reportTooDeep(node);
-    this.depth++;
+  /** Goes down, to be undone by `ascend`. At the limit it reports that instead, and gives false. */
+  descend(node: Node, levels = 1): boolean {
+    if (!this.hasRoomFor(levels, node)) return false;
+    this.depth += levels;
+    if (this.depth > this.deepest) this.deepest = this.depth;
     return true;
   }
 
-  ascend(): void {
-    this.depth--;
+  ascend(levels = 1): void {
+    this.depth -= levels;
   }
 
   /** Whether there is room for `levels` more. If not, that is reported. */
   hasRoomFor(levels: number, node: Node): boolean {
     return this.depth + levels <= MAX_NESTING || this.reportTooDeep(node);
+  }
+
+  startStatement(): void {
+    this.deepest = this.depth;
+  }
+
+  /** Lowering recurses over tensor operations, even in a chain, so each adds to the depth of its whole statement. */
+  countTensorOperation(node: Node): boolean {
+    this.deepest += Levels.TensorOperation;
+    return this.deepest <= MAX_NESTING || this.reportTooDeep(node);
   }
 
   private reportTooDeep(node: Node): false {

@@ -2,6 +2,7 @@
 
 import { type Global, initialBits } from "../ir/module";
 import { noStepOperator } from "../syntax/dialect";
+import { Levels } from "../syntax/limits";
 import { isComparison, isLogical, Kind, NO_NODE, type Node, TOKEN_TEXTS, Token } from "../syntax/tree";
 import { checkCall } from "./calls";
 import type { Checker } from "./checker";
@@ -17,7 +18,8 @@ export function checkExpression(checker: Checker, node: Node): SourceType {
   const kind = checker.tree.kind(node);
   if (kind === Kind.Name) return checker.facts.setType(node, checkName(checker, node));
   if (kind === Kind.Number) return checkNumber(checker, node);
-  if (!checker.descend(node)) return SourceType.Error;
+  const levels = kind === Kind.Conditional || isLogical(checker.tree.token(node)) ? Levels.Branching : 1;
+  if (!checker.descend(node, levels)) return SourceType.Error;
   let type = SourceType.String;
   if (kind === Kind.Binary) type = checkChain(checker, node);
   else if (kind === Kind.Subscript) type = checkSubscript(checker, node);
@@ -25,7 +27,7 @@ export function checkExpression(checker: Checker, node: Node): SourceType {
   else if (kind === Kind.Unary) type = checkUnary(checker, node);
   else if (kind === Kind.Assign) type = checkAssignment(checker, node);
   else if (kind === Kind.Conditional) type = checkConditional(checker, node);
-  checker.ascend();
+  checker.ascend(levels);
   return checker.facts.setType(node, type);
 }
 
@@ -139,12 +141,12 @@ function checkUnary(checker: Checker, node: Node): SourceType {
   return facts.setConstant(node, result, foldUnary(operator, type === SourceType.Int, facts.number(operand)));
 }
 
-/** Walks the operators down the left side with a loop. A truth value used as a number starts a new level. */
+/** Walks the operators down the left side with a loop. A change between `&&` or `||` and the rest starts a new level. */
 function checkChain(checker: Checker, last: Node): SourceType {
   const { tree, facts } = checker;
   let first = last;
   for (let left = tree.first(first); tree.kind(left) === Kind.Binary; left = tree.first(first)) {
-    if (isLogical(tree.token(left)) && !isLogical(tree.token(first))) break;
+    if (isLogical(tree.token(left)) !== isLogical(tree.token(first))) break;
     first = left;
   }
   checkExpression(checker, tree.first(first));

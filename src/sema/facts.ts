@@ -70,7 +70,7 @@ export class Facts {
 
   /**
    * The bits of a constant or of a global scalar's first value; the word offset of a `ConstantPart`; a parameter's
-   * number; the id of the function that a Call calls; or the depth of a tensor expression.
+   * number; or the id of the function that a Call calls.
    */
   value(node: Node): number {
     return this.rows[node * Row.Size + Row.Value];

@@ -19,6 +19,7 @@ export function checkStatements(checker: Checker, block: Node): boolean {
 
 function checkStatement(checker: Checker, node: Node): boolean {
   const kind = checker.tree.kind(node);
+  checker.startStatement();
   switch (kind) {
     case Kind.Assign:
       checkAssignment(checker, node);
@@ -81,6 +82,7 @@ function checkIf(checker: Checker, first: Node): boolean {
   let isExhausted = false;
   let node = first;
   for (; tree.kind(node) === Kind.If; node = tree.next(tree.second(node))) {
+    checker.startStatement();
     checkScalar(checker, tree.first(node));
     if (checkBody(checker, tree.second(node)) && !isExhausted) completes = true;
     isExhausted ||= alwaysHolds(checker, tree.first(node));

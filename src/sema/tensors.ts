@@ -2,7 +2,7 @@
 
 import { WORD_BYTES } from "../ir/types";
 import { MAX_ARRAY_BYTES } from "../syntax/limits";
-import { Kind, type Node, TOKEN_TEXTS, Token } from "../syntax/tree";
+import { type Node, TOKEN_TEXTS, Token } from "../syntax/tree";
 import type { Checker } from "./checker";
 import { floatRemainder, notScalar } from "./expressions";
 import type { Signature } from "./signature";
@@ -58,12 +58,6 @@ function elementwise(checker: Checker, node: Node, left: SourceType, right: Sour
   return undefined;
 }
 
-/** Lowering recurses over tensor operators, so even a chain of them counts as nesting. */
-function operatorDepth({ tree, facts }: Checker, node: Node): number {
-  const isOperator = tree.kind(node) === Kind.Binary || tree.kind(node) === Kind.Unary;
-  return isOperator && isArray(facts.type(node)) ? facts.value(node) : 0;
-}
-
 /** An operator with a tensor operand, or `@`. For a Unary, `left` and `right` are the same. */
 export function checkTensorOperator(checker: Checker, node: Node, left: Node, right: Node): SourceType {
   const { tree, facts, types } = checker;
@@ -76,8 +70,7 @@ export function checkTensorOperator(checker: Checker, node: Node, left: Node, ri
   if (operator === Token.Remainder && scalar === SourceType.Float) return floatRemainder(checker, node);
   const shapeOf = operator === Token.MatrixTimes ? matrixProduct : elementwise;
   const shape = shapeOf(checker, node, facts.type(left), facts.type(right));
-  facts.setValue(node, Math.max(operatorDepth(checker, left), operatorDepth(checker, right)) + 1);
-  if (shape === undefined || !checker.hasRoomFor(facts.value(node), node)) return SourceType.Error;
+  if (shape === undefined || !checker.countTensorOperation(node)) return SourceType.Error;
   return types.arrayOf(scalar, shape, true);
 }
 

@@ -3,6 +3,7 @@
  * Trees share one array, so each is valid only until the next parse.
  */
 
+import { UsageError } from "../driver/errors";
 import { packagePath } from "../paths";
 import type { Dialect } from "./dialect";
 import { Header, Kind, Row, Tag, TOKEN_TEXTS, Token, Tree } from "./tree";
@@ -123,17 +124,24 @@ interface Grammar {
   readonly roles: Int32Array;
 }
 
+function loadAddon(): Addon {
+  const module = { exports: {} };
+  try {
+    process.dlopen(module, packagePath("build", "Release", "sysy.node"));
+  } catch (error) {
+    const remedy = "run 'npm rebuild sysyc', or 'npm run build' in a clone";
+    throw new UsageError(`cannot load the parser addon (${(error as Error).message}); ${remedy}`);
+  }
+  return module.exports as Addon;
+}
+
 let loaded: Addon | undefined;
 const grammars: Grammar[] = [];
 
 function grammarOf(dialect: Dialect): Grammar {
   const id = dialect === "c" ? 1 : 0;
   if (grammars[id] !== undefined) return grammars[id];
-  if (loaded === undefined) {
-    const module = { exports: {} };
-    process.dlopen(module, packagePath("build", "Release", "sysy.node"));
-    loaded = module.exports as Addon;
-  }
+  loaded ??= loadAddon();
   const symbols = loaded.symbolNames(id);
   grammars[id] = { addon: loaded, id, symbols, roles: new Int32Array(symbols.map(roleOf)) };
   return grammars[id];

@@ -5,6 +5,14 @@ export const MAX_SOURCE_BYTES = 16 * 2 ** 20;
 /** Checking and lowering recurse once per level, within Node's default stack. Chains such as long sums are one level. */
 export const MAX_NESTING = 1024;
 
+/** The constructs that take more stack than the rest count as several levels. */
+export enum Levels {
+  /** `?:`, or a chain of `&&` and `||`. */
+  Branching = 2,
+  Macro = 2,
+  TensorOperation = 3,
+}
+
 /** Every offset into an array, and into a frame, must fit in 32 signed bits. */
 export const MAX_ARRAY_BYTES = 2 ** 31 - 4;
 export const MAX_BYTES_PER_FUNCTION = MAX_ARRAY_BYTES;
