@@ -2,6 +2,7 @@
 
 import type { IncrementalParser } from "../syntax/addon";
 import type { Problem } from "../syntax/problems";
+import { lineEnd } from "../syntax/source";
 import { Kind, NO_NODE, type Node, ROOT, type Tree } from "../syntax/tree";
 
 /** A declaration, directive or function. Its head is the part that other items can depend on: all but a body. */
@@ -78,8 +79,19 @@ function describe(tree: Tree, node: Node, texts: string[]): Item {
   };
 }
 
+export function isDirective(item: Item): boolean {
+  return item.kind === Kind.Define || item.kind === Kind.Include;
+}
+
+/** How far past its end the text bears on an item. A directive is wrong if anything else is on its line. */
+function overhang(item: Item, bytes: Buffer): number {
+  return isDirective(item) ? lineEnd(bytes, item.end) + 1 - item.end : 0;
+}
+
 function heads(items: readonly Item[], bytes: Buffer): string {
-  return items.map(({ start, headLength }) => bytes.toString("latin1", start, start + headLength)).join("\n");
+  return items
+    .map((item) => bytes.toString("latin1", item.start, item.start + item.headLength + overhang(item, bytes)))
+    .join("\n");
 }
 
 export class Items {
@@ -133,7 +145,10 @@ export class Items {
       item.start + distance === outline.start(node) && item.end + distance === outline.end(node);
     const shared = Math.min(list.length, nodes.length);
     let before = 0;
-    while (before < shared && list[before].end <= prefix && liesAt(list[before], nodes[before], 0)) before++;
+    for (; before < shared; before++) {
+      const item = list[before];
+      if (item.end + overhang(item, old) > prefix || !liesAt(item, nodes[before], 0)) break;
+    }
     let after = 0;
     for (; before + after < shared; after++) {
       const item = list[list.length - 1 - after];

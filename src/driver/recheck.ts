@@ -10,17 +10,13 @@ import type { Dialect } from "../syntax/dialect";
 import { MAX_ERRORS, MAX_GLOBAL_BYTES } from "../syntax/limits";
 import type { Problem } from "../syntax/problems";
 import { Kind, type Node, type Tree } from "../syntax/tree";
-import { type Item, Items } from "./document-items";
+import { type Item, Items, isDirective } from "./document-items";
 
 /** These errors suggest a name, which may come from any item. */
 const NEEDING_ALL_HEADS = ["undeclared-name", "undeclared-function", "missing-main"];
 
 function moved(problem: Problem, distance: number): Problem {
   return { ...problem, start: problem.start + distance, end: problem.end + distance };
-}
-
-function isDirective(item: Item | undefined): boolean {
-  return item?.kind === Kind.Define || item?.kind === Kind.Include;
 }
 
 export class Rechecker {
@@ -39,7 +35,7 @@ export class Rechecker {
   check(outline: Tree): { tree: Tree; problems: Problem[] } {
     const { items } = this;
     items.update(outline, this.parser);
-    // Whether a directive has its line to itself depends on text outside it, and bears on the item after it.
+    // One macro may report on another, and a wrong directive silences the item that the rest of its line starts.
     let stale = items.list.filter(
       (item, index) =>
         item.warnings === undefined || isDirective(item) || (index > 0 && isDirective(items.list[index - 1])),

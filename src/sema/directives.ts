@@ -67,7 +67,7 @@ function expand(checker: Checker, define: Node): void {
   const value = tree.second(define);
   if (facts.has(define, Flag.Expanded)) return;
   facts.add(define, Flag.Expanded);
-  if (formError(checker, define) === undefined && checker.descend(define, Levels.Macro)) {
+  if (formError(checker, define) === undefined && checker.descend(define, Levels.Heavy)) {
     checker.isExpanding = true;
     facts.setType(define, SourceType.Void); // Until it has a value, so that a cycle shows.
     const type = checkScalar(checker, value);
@@ -75,7 +75,7 @@ function expand(checker: Checker, define: Node): void {
     if (requireConstant(checker, value, "a macro's value")) facts.setConstantBits(define, type, facts.value(value));
     facts.setPlace(define, cohesion(checker, value));
     checker.isExpanding = isExpanding;
-    checker.ascend(Levels.Macro);
+    checker.ascend(Levels.Heavy);
   }
 }
 

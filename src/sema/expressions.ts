@@ -1,6 +1,6 @@
 /** Gives every expression its type and, where it is known, its value. */
 
-import { type Global, initialBits } from "../ir/module";
+import { initialBits } from "../ir/module";
 import { noStepOperator } from "../syntax/dialect";
 import { Levels } from "../syntax/limits";
 import { isComparison, isLogical, Kind, NO_NODE, type Node, TOKEN_TEXTS, Token } from "../syntax/tree";
@@ -18,7 +18,7 @@ export function checkExpression(checker: Checker, node: Node): SourceType {
   const kind = checker.tree.kind(node);
   if (kind === Kind.Name) return checker.facts.setType(node, checkName(checker, node));
   if (kind === Kind.Number) return checkNumber(checker, node);
-  const levels = kind === Kind.Conditional || isLogical(checker.tree.token(node)) ? Levels.Branching : 1;
+  const levels = kind === Kind.Conditional || isLogical(checker.tree.token(node)) ? Levels.Heavy : 1;
   if (!checker.descend(node, levels)) return SourceType.Error;
   let type = SourceType.String;
   if (kind === Kind.Binary) type = checkChain(checker, node);
@@ -104,7 +104,7 @@ function checkSubscript(checker: Checker, node: Node): SourceType {
   const offset = facts.value(array) + facts.value(index) * types.words(element);
   const contents = checker.contents.get(variable);
   if (contents === undefined || offset < 0 || offset >= types.words(facts.type(variable))) return element;
-  if (!isArray(element)) return facts.setConstantBits(node, element, initialBits(contents as Global, offset));
+  if (!isArray(element)) return facts.setConstantBits(node, element, initialBits(contents, offset));
   facts.add(node, Flag.ConstantPart);
   facts.setValue(node, offset);
   return element;

@@ -7,9 +7,8 @@ export const MAX_NESTING = 1024;
 
 /** The constructs that take more stack than the rest count as several levels. */
 export enum Levels {
-  /** `?:`, or a chain of `&&` and `||`. */
-  Branching = 2,
-  Macro = 2,
+  /** `?:`, a chain of `&&` and `||`, or a macro within a macro. */
+  Heavy = 2,
   TensorOperation = 3,
 }
 
