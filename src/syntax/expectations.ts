@@ -40,7 +40,7 @@ function toMatch({ piece }: Opening): Remark {
 
 function explainTopLevel(here: Situation): Mistake {
   const { token } = here;
-  if (token.symbol === "}") return mistake(token, "unbalanced-brace", "this '}' has no matching '{'", "stop");
+  if (token.symbol === "}") return mistake(token, "unmatched-token", "this '}' has no matching '{'", "stop");
   const followsPrototype = here.previous.symbol === ";" && here.back(2).symbol === "parameter_list";
   if (token.symbol === "{" && followsPrototype) return semicolonBeforeBody(here.previous);
   if (STATEMENT_WORDS.includes(here.text(token))) return outsideFunction(token);
@@ -56,7 +56,7 @@ function semicolonBeforeBody(semicolon: Piece): Mistake {
 
 function outsideFunction(at: Piece): Mistake {
   const message = "a statement must be inside a function; is there a '}' too many above?";
-  return mistake(at, "unbalanced-brace", message, "stop");
+  return mistake(at, "unmatched-token", message, "stop");
 }
 
 function explainStatementStart(here: Situation): Mistake {
@@ -65,14 +65,14 @@ function explainStatementStart(here: Situation): Mistake {
   if (opening === undefined) return explainTopLevel(here);
   if (!here.expects("number")) return expected(here, "'while' to end the 'do' loop", "stop");
   if (opening.purpose === "header") return expected(here, "an expression");
-  if (here.text(token) === "else") return mistake(token, "unexpected-token", "this 'else' has no matching 'if'");
+  if (here.text(token) === "else") return mistake(token, "unmatched-token", "this 'else' has no matching 'if'");
   const isBody = here.item.length > 0;
   if (isBody && TYPE_WORDS.includes(here.text(token))) {
     return mistake(token, "unexpected-token", "a declaration cannot be the body of a branch or loop; put it in braces");
   }
   if (token.symbol !== "end" || isBody) return expected(here, "a statement");
   const at = { start: previous.end, end: previous.end };
-  return mistake(at, "unbalanced-brace", "expected '}' at the end of the file", "stop", toMatch(opening));
+  return mistake(at, "unmatched-token", "expected '}' at the end of the file", "stop", toMatch(opening));
 }
 
 /** A lone name stands where a type or keyword should. */
@@ -92,7 +92,8 @@ function explainFirstWord(here: Situation): Mistake | undefined {
     return mistake(previous, "unknown-type", `unknown type name ${quoted(word)}${didYouMean(word, TYPE_WORDS)}`);
   }
   if (!mustBeType) return undefined;
-  if (isAlone && (token.symbol === "=" || token.symbol === "[")) return outsideFunction(previous);
+  const isStatement = /^([=[]|\([^{;]*;)/.test(here.bytes.toString("latin1", token.start, token.start + 200));
+  if (isAlone && isStatement) return outsideFunction(previous);
   return mistake(previous, "expected-token", `expected a type such as 'int' before ${quoted(word)}`);
 }
 
@@ -157,7 +158,11 @@ function statementName(here: Situation): string {
 function explainMissingSemicolon(here: Situation): Mistake {
   const { token, previous, bytes } = here;
   // Where the next statement plainly starts, the ';' can take the place of white space and nothing is lost.
-  const isPlain = here.tokenStartsLine || token.symbol === "}" || token.symbol === "end" || isKeyword(here, token);
+  const isPlain =
+    here.tokenStartsLine ||
+    token.symbol === "}" ||
+    token.symbol === "end" ||
+    (here.inFunction && isKeyword(here, token));
   const repair = isPlain && bytes[previous.end] <= 0x20 ? { start: previous.end, text: ";" } : "skip";
   const at = { start: previous.end, end: previous.end };
   return mistake(at, "expected-semicolon", `expected ';' after ${statementName(here)}`, repair);
@@ -173,12 +178,12 @@ function explainStatementEnd(here: Situation): Mistake {
   }
   if (token.symbol === "(" && previous.symbol === "identifier" && isType(here.back(2).symbol)) {
     const message = `${quoted(here.text(previous))} cannot be declared inside a function; is a '}' missing above?`;
-    return mistake(previous, "unbalanced-brace", message, "stop", toMatch(here.openings[0]));
+    return mistake(previous, "unmatched-token", message, "stop", toMatch(here.openings[0]));
   }
   if (token.symbol === ")" || token.symbol === "]") {
     return mistake(
       token,
-      "unexpected-token",
+      "unmatched-token",
       `this '${token.symbol}' has no matching '${token.symbol === ")" ? "(" : "["}'`,
     );
   }

@@ -54,7 +54,9 @@ function recover(original: Buffer, dialect: Dialect, parser: Parser, firstFailur
     const { problem, repair } = explainBadCharacter(here) ?? explainForeignForm(here) ?? explainExpectation(here);
     const hasGaps = syntax.gapsInFunctions.length + syntax.gapsAtTopLevel.length > 0;
     const wasWrongGuess = token.start < guessedUntil;
-    const isEcho = wasWrongGuess || (hasGaps && problem.code === "unbalanced-brace");
+    // The partner of a bracket or an `else` may have been lost to an earlier mistake.
+    const mayHaveLostPartner = repair === "stop" ? hasGaps : syntax.problems.length > 0;
+    const isEcho = wasWrongGuess || (problem.code === "unmatched-token" && mayHaveLostPartner);
     if (!isEcho) syntax.problems.push(problem);
     reparsed += token.start;
     const isEnough = syntax.problems.length >= MAX_SYNTAX_ERRORS || reparsed > MAX_REPARSED_BYTES;

@@ -67,6 +67,8 @@ for (const [text, ...messages] of IN_FUNCTION) {
 }
 
 const AT_TOP_LEVEL = [
+  ["int f¦ int a) { return a; }", "expected ';' after declaration"],
+  ["void f() { }\n¦putint(1); putint(2); }", "a statement must be inside a function; is there a '}' too many above?"],
   ["int g¦", "expected ';' after declaration"],
   ["¦f() { return 1; }", "expected a type such as 'int' before 'f'"],
   ["int f(int a, ¦b) { return b; }", "expected a type such as 'int' before 'b'"],
