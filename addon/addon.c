@@ -16,8 +16,8 @@ const TSLanguage *tree_sitter_sysy_c(void);
 #define TREE_BYTES_PER_SOURCE_BYTE 30
 #define INTEGERS_PER_ROW (sizeof(Row) / sizeof(int32_t))
 
-#define READ_ARGUMENTS(count)   \
-  napi_value arguments[count];  \
+#define READ_ARGUMENTS(count)    \
+  napi_value arguments[count];   \
   size_t argument_count = count; \
   napi_get_cb_info(env, info, &argument_count, arguments, NULL, NULL)
 
@@ -59,10 +59,12 @@ static Row *rows_in(napi_env env, napi_value *array, size_t row_count) {
   row_count += row_count / 4;
   napi_value buffer;
   if (napi_create_arraybuffer(env, row_count * sizeof(Row), &rows, &buffer) != napi_ok) return NULL;
-  return napi_create_typedarray(env, napi_int32_array, row_count * INTEGERS_PER_ROW, buffer, 0, array) == napi_ok ? rows : NULL;
+  napi_status status = napi_create_typedarray(env, napi_int32_array, row_count * INTEGERS_PER_ROW, buffer, 0, array);
+  return status == napi_ok ? rows : NULL;
 }
 
-static napi_value tree_rows(napi_env env, Subtree root, Text text, napi_value roles, Unfolded unfolded, napi_value array) {
+static napi_value tree_rows(napi_env env, Subtree root, Text text, napi_value roles, Unfolded unfolded,
+                            napi_value array) {
   Row *rows = rows_in(env, &array, max_row_count(root));
   if (rows) flatten(root, text, elements_of(env, roles, NULL), unfolded, rows);
   return array;
@@ -155,7 +157,9 @@ static napi_value symbol_names(napi_env env, napi_callback_info info) {
   const TSLanguage *language = language_of(env, arguments[0]);
   napi_value names;
   napi_create_array(env, &names);
-  for (TSSymbol symbol = 0; symbol < language->symbol_count; symbol++) append_name(env, names, symbol, language, symbol);
+  for (TSSymbol symbol = 0; symbol < language->symbol_count; symbol++) {
+    append_name(env, names, symbol, language, symbol);
+  }
   return names;
 }
 

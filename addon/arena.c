@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // Enough for the tree of a typical program, and kept from one parse to the next.
 #define FIRST_CHUNK_BYTES ((size_t)1 << 20)
-#define LATER_CHUNK_BYTES ((size_t)4 << 20)
+#define LATER_CHUNK_BYTES ((size_t)8 << 20)
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 typedef struct Chunk {
   struct Chunk *previous;
@@ -32,8 +34,18 @@ static void *allocated(void *memory) {
   return memory;
 }
 
+// A large tree would spend a good part of its parse on page faults, unless it gets huge pages.
+static void *allocate_large(size_t size) {
+  size_t rounded = (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+  void *memory = allocated(aligned_alloc(HUGE_PAGE_BYTES, rounded));
+#ifdef MADV_HUGEPAGE
+  madvise(memory, rounded, MADV_HUGEPAGE);
+#endif
+  return memory;
+}
+
 static void arena_add_chunk(size_t size) {
-  Chunk *chunk = allocated(malloc(sizeof(Chunk) + size));
+  Chunk *chunk = arena.newest ? allocate_large(sizeof(Chunk) + size) : allocated(malloc(sizeof(Chunk) + size));
   chunk->previous = arena.newest;
   arena.newest = chunk;
   arena.next = (char *)chunk->bytes;

@@ -74,7 +74,8 @@ static int32_t intern_name(Flattener *self, uint32_t row) {
   for (; self->names[slot].row; slot = (slot + 1) & mask) {
     if (self->names[slot].hash != hash) continue;
     const Row *first = &self->rows[self->names[slot].row];
-    if (first->end - first->start == length && !memcmp(self->text.bytes + first->start, name, length)) return first->payload;
+    bool is_same = first->end - first->start == length && !memcmp(self->text.bytes + first->start, name, length);
+    if (is_same) return first->payload;
   }
   self->names[slot] = (NameSlot){hash, row};
   return self->name_count++;
@@ -132,7 +133,10 @@ static void flatten(Subtree root, Text text, const int32_t *roles, Unfolded unfo
       wrapper_tag = 0;
       if (role == ROLE_NAME) rows[row].payload = intern_name(&self, row);
       if (role == ROLE_NUMBER) rows[row].payload = short_decimal(text.bytes + start, end - start);
-      if (role == ROLE_FOLDABLE && stays_folded(&unfolded, start)) rows[row].kind_and_tag = FOLDED_KIND, child_count = 0;
+      if (role == ROLE_FOLDABLE && stays_folded(&unfolded, start)) {
+        rows[row].kind_and_tag = FOLDED_KIND;
+        child_count = 0;
+      }
       *(previous ? &rows[previous].next : &rows[parent].payload) = row;
       if (child_count > 0) parent = row, previous = 0;
       else previous = row;

@@ -10,8 +10,8 @@ typedef struct {
 #define COMPARED_AT_ONCE 256
 
 static uint32_t common_prefix(const uint8_t *left, const uint8_t *right, uint32_t limit) {
-  uint32_t size = 0;
-  while (size + COMPARED_AT_ONCE <= limit && !memcmp(left + size, right + size, COMPARED_AT_ONCE)) size += COMPARED_AT_ONCE;
+  uint32_t size = 0, step = COMPARED_AT_ONCE;
+  while (size + step <= limit && !memcmp(left + size, right + size, step)) size += step;
   while (size < limit && left[size] == right[size]) size++;
   return size;
 }

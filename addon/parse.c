@@ -26,7 +26,8 @@
 
 // The parser pauses its stack exactly when it meets a token for which it has no action.
 static void record_failure(TSParser *parser, StackVersion version, Subtree token);
-#define ts_stack_pause(stack, version, token) (record_failure(self, version, token), ts_stack_pause(stack, version, token))
+#define ts_stack_pause(stack, version, token) \
+  (record_failure(self, version, token), ts_stack_pause(stack, version, token))
 #include "parser.c"
 #undef ts_stack_pause
 

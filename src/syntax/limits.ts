@@ -2,7 +2,7 @@
 
 export const MAX_SOURCE_BYTES = 16 * 2 ** 20;
 
-/** Checking and lowering recurse once per level, within Node's default stack. Chains such as long sums are one level. */
+/** Checking and lowering recurse once per level, within Node's default stack. A long sum is one level. */
 export const MAX_NESTING = 1024;
 
 /** The constructs that take more stack than the rest count as several levels. */

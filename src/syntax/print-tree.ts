@@ -4,9 +4,9 @@ import type { Source } from "./source";
 import { Kind, NO_NODE, type Node, ROOT, Tag, TOKEN_TEXTS, type Tree } from "./tree";
 
 /** Indexed by `Kind`. */
-const KIND_NAMES = `None Folded Program Declaration Declarator Qualifier Dimension List Function Prototype Parameters Parameter
-Include Define Block Evaluate If While Do For Break Continue Return Assign Name Number String Subscript Call Unary Binary
-Conditional`;
+const KIND_NAMES = `None Folded Program Declaration Declarator Qualifier Dimension List Function Prototype Parameters
+Parameter Include Define Block Evaluate If While Do For Break Continue Return Assign Name Number String Subscript Call
+Unary Binary Conditional`;
 
 /** A long sum is as deep as it has terms. Below this depth, lines give their depth as a number to stay short. */
 const DEEPEST_INDENT = 40;
