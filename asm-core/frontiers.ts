@@ -6,15 +6,13 @@
  * first edge of the range to its target, so a tree of minima lists each member of a frontier once, in O(log E) each.
  */
 
-import { Groups, List } from "./lists";
-import { filled, Ints, reserve, zeros } from "./memory";
+import { Groups, List, Tree } from "./lists";
+import { filled, Ints, reserve } from "./memory";
 
 const NEVER = i32.MAX_VALUE;
 
-// The dominator tree. A node's subtree is the `size` preorder numbers from its own.
-let depth!: Ints;
-let preorder!: Ints;
-let size!: Ints;
+/** The dominator tree. */
+let tree!: Tree;
 
 /** By preorder number: where the join edges of that source begin. */
 let firstEdge!: Ints;
@@ -29,22 +27,6 @@ let deepestTarget!: Ints;
 /** The edges that the current set has already followed, and that are out of the tree until it is done. */
 let followed!: List;
 
-/** Relies on reverse postorder: a dominator has a smaller number than the nodes that it dominates. */
-function numberTree(nodeCount: i32, idom: Ints): void {
-  depth = zeros(nodeCount);
-  preorder = zeros(nodeCount);
-  size = filled(nodeCount, 1);
-  for (let node = nodeCount - 1; node > 0; node--) size[idom[node]] += size[node];
-  const nextFree = filled(nodeCount, 1);
-  for (let node = 1; node < nodeCount; node++) {
-    const parent = idom[node];
-    depth[node] = depth[parent] + 1;
-    preorder[node] = nextFree[parent];
-    nextFree[parent] += size[node];
-    nextFree[node] = preorder[node] + 1;
-  }
-}
-
 /** The depth of the first of the ancestors, given as preorder numbers by depth, that comes after `number`. */
 function depthAfter(ancestors: Ints, count: i32, number: i32): i32 {
   let low = 0;
@@ -58,22 +40,20 @@ function depthAfter(ancestors: Ints, count: i32, number: i32): i32 {
 }
 
 function collectJoinEdges(nodeCount: i32, successors: Groups, idom: Ints): void {
-  const nodeAt = reserve(nodeCount);
-  for (let node = 0; node < nodeCount; node++) nodeAt[preorder[node]] = node;
   const ancestors = reserve(nodeCount);
   const lastSource = filled(nodeCount, -1);
   firstEdge = reserve(nodeCount + 1);
   edgeTarget = List.create(nodeCount);
   edgeReach = List.create(nodeCount);
   for (let number = 0; number < nodeCount; number++) {
-    const source = nodeAt[number];
-    ancestors[depth[source]] = number;
+    const source = tree.nodeAt[number];
+    ancestors[tree.depth[source]] = number;
     firstEdge[number] = edgeTarget.length;
     for (let edge = successors.start(source); edge < successors.end(source); edge++) {
       const target = successors.items[edge];
       if (idom[target] === source) continue;
       edgeTarget.push(target);
-      edgeReach.push(max(depth[target], depthAfter(ancestors, depth[source] + 1, lastSource[target])));
+      edgeReach.push(max(tree.depth[target], depthAfter(ancestors, tree.depth[source] + 1, lastSource[target])));
       lastSource[target] = number;
     }
   }
@@ -86,7 +66,7 @@ function buildTrees(): void {
   deepestTarget = reserve(2 * leafCount);
   for (let edge = 0; edge < leafCount; edge++) {
     leastReach[leafCount + edge] = edgeReach[edge];
-    deepestTarget[leafCount + edge] = depth[edgeTarget[edge]];
+    deepestTarget[leafCount + edge] = tree.depth[edgeTarget[edge]];
   }
   for (let index = leafCount - 1; index > 0; index--) {
     leastReach[index] = min(leastReach[2 * index], leastReach[2 * index + 1]);
@@ -116,11 +96,11 @@ function followEdgesBelow(index: i32, nodeDepth: i32, scopeDepth: i32): void {
 
 /** Adds to `followed` the edges to the frontier of `node` whose targets are deeper than the scope. */
 function followFrontier(node: i32, scopeDepth: i32): void {
-  let low = leafCount + firstEdge[preorder[node]];
-  let high = leafCount + firstEdge[preorder[node] + size[node]];
+  let low = leafCount + firstEdge[tree.preorder[node]];
+  let high = leafCount + firstEdge[tree.preorder[node] + tree.size[node]];
   for (; low < high; low = (low + 1) >> 1, high >>= 1) {
-    if (low & 1) followEdgesBelow(low, depth[node], scopeDepth);
-    if (high & 1) followEdgesBelow(high - 1, depth[node], scopeDepth);
+    if (low & 1) followEdgesBelow(low, tree.depth[node], scopeDepth);
+    if (high & 1) followEdgesBelow(high - 1, tree.depth[node], scopeDepth);
   }
 }
 
@@ -138,7 +118,7 @@ export function iteratedFrontiers(
   setNodes: Ints,
   scopes: Ints,
 ): Ints {
-  numberTree(nodeCount, idom);
+  tree = Tree.fromParents(nodeCount, idom);
   collectJoinEdges(nodeCount, Groups.of(starts, predecessors).inverted(nodeCount, nodeCount), idom);
   buildTrees();
   followed = List.create(16);
@@ -148,8 +128,7 @@ export function iteratedFrontiers(
     const scope = scopes[set];
     for (let index = setStarts[set]; index < setStarts[set + 1]; index++) {
       // The frontier of a node outside the scope's subtree lies wholly outside it.
-      const offset = preorder[setNodes[index]] - preorder[scope];
-      if (offset >= 0 && offset < size[scope]) followFrontier(setNodes[index], depth[scope]);
+      if (tree.contains(scope, setNodes[index])) followFrontier(setNodes[index], tree.depth[scope]);
     }
     setStarts[set] = result.length;
     for (let index = 0; index < followed.length; index++) {
@@ -157,7 +136,7 @@ export function iteratedFrontiers(
       if (lastSet[target] === set) continue;
       lastSet[target] = set;
       result.push(target);
-      followFrontier(target, depth[scope]);
+      followFrontier(target, tree.depth[scope]);
     }
     while (followed.length > 0) {
       const edge = followed.pop();

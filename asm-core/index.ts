@@ -3,3 +3,5 @@
 export { immediateDominators } from "./dominators";
 export { iteratedFrontiers } from "./frontiers";
 export { reserve, reset } from "./memory";
+export { allocate, interferenceGraph, liveSets } from "./allocator/allocate";
+export { loadBlocks, loadCode, loadTarget } from "./allocator/code";

@@ -1,6 +1,6 @@
 /** Containers on the word stack of `memory.ts`. */
 
-import { copyWords, Ints, reserve, zeros } from "./memory";
+import { copyWords, filled, Ints, reserve, zeros } from "./memory";
 
 /** A growable list. Growth abandons the old storage, which at most doubles the space used. */
 @unmanaged
@@ -13,6 +13,16 @@ export class List {
     const list = changetype<List>(zeros(offsetof<List>() >> 2));
     list.capacity = max(capacity, 4);
     list.items = reserve(list.capacity);
+    return list;
+  }
+
+  /** A list that takes over an array. */
+  static of(items: Ints, length: i32): List {
+    const list = List.create(0);
+    if (length === 0) return list;
+    list.items = items;
+    list.length = length;
+    list.capacity = length;
     return list;
   }
 
@@ -34,6 +44,11 @@ export class List {
     this.items[this.length++] = value;
   }
 
+  pushPair(first: i32, second: i32): void {
+    this.push(first);
+    this.push(second);
+  }
+
   @inline
   pop(): i32 {
     return this.items[--this.length];
@@ -44,6 +59,63 @@ export class List {
     const items = reserve(this.capacity);
     copyWords(items, this.items, this.length);
     this.items = items;
+  }
+
+  /** A stable merge sort by increasing `keys[item]`. */
+  sortBy(keys: Ints): void {
+    const count = this.length;
+    let from = this.items;
+    let to = reserve(this.capacity);
+    for (let width = 1; width < count; width <<= 1) {
+      for (let start = 0; start < count; start += 2 * width) {
+        const middle = min(start + width, count);
+        const end = min(middle + width, count);
+        for (let place = start, left = start, right = middle; place < end; place++) {
+          const takesLeft = right === end || (left < middle && keys[from[left]] <= keys[from[right]]);
+          to[place] = takesLeft ? from[left++] : from[right++];
+        }
+      }
+      const sorted = to;
+      to = from;
+      from = sorted;
+    }
+    this.items = from;
+  }
+}
+
+/** A set of small integers that is cleared in constant time and listed in time proportional to its size. */
+@unmanaged
+export class SparseSet {
+  members!: Ints;
+  places!: Ints;
+  size: i32 = 0;
+
+  static create(universe: i32): SparseSet {
+    const set = changetype<SparseSet>(zeros(offsetof<SparseSet>() >> 2));
+    set.members = reserve(universe);
+    set.places = zeros(universe);
+    return set;
+  }
+
+  @inline
+  has(member: i32): bool {
+    const place = this.places[member];
+    return place < this.size && this.members[place] === member;
+  }
+
+  @inline
+  add(member: i32): void {
+    if (this.has(member)) return;
+    this.places[member] = this.size;
+    this.members[this.size++] = member;
+  }
+
+  @inline
+  remove(member: i32): void {
+    if (!this.has(member)) return;
+    const last = this.members[--this.size];
+    this.members[this.places[member]] = last;
+    this.places[last] = this.places[member];
   }
 }
 
@@ -79,8 +151,7 @@ export class Groups {
     const pairs = List.create(2 * this.starts[keyCount]);
     for (let key = 0; key < keyCount; key++) {
       for (let index = this.start(key); index < this.end(key); index++) {
-        pairs.push(this.items[index]);
-        pairs.push(key);
+        pairs.pushPair(this.items[index], key);
       }
     }
     return Groups.fromPairs(itemCount, pairs);
@@ -94,5 +165,42 @@ export class Groups {
   @inline
   end(key: i32): i32 {
     return this.starts[key + 1];
+  }
+}
+
+/** A tree numbered in preorder: the subtree of a node is the `size[node]` numbers from `preorder[node]`. */
+@unmanaged
+export class Tree {
+  depth!: Ints;
+  size!: Ints;
+  preorder!: Ints;
+  /** The inverse of `preorder`. */
+  nodeAt!: Ints;
+
+  /** The root is node 0, and every parent is less than its children. */
+  static fromParents(nodeCount: i32, parents: Ints): Tree {
+    const tree = changetype<Tree>(reserve(offsetof<Tree>() >> 2));
+    tree.depth = zeros(nodeCount);
+    tree.size = filled(nodeCount, 1);
+    tree.preorder = zeros(nodeCount);
+    tree.nodeAt = zeros(nodeCount);
+    for (let node = nodeCount - 1; node > 0; node--) tree.size[parents[node]] += tree.size[node];
+    const nextFree = filled(nodeCount, 1);
+    for (let node = 1; node < nodeCount; node++) {
+      const parent = parents[node];
+      const number = nextFree[parent];
+      tree.depth[node] = tree.depth[parent] + 1;
+      tree.preorder[node] = number;
+      tree.nodeAt[number] = node;
+      nextFree[parent] += tree.size[node];
+      nextFree[node] = number + 1;
+    }
+    return tree;
+  }
+
+  /** Whether `node` is `ancestor` or lies below it. */
+  @inline
+  contains(ancestor: i32, node: i32): bool {
+    return ((this.preorder[node] - this.preorder[ancestor]) as u32) < (this.size[ancestor] as u32);
   }
 }

@@ -64,3 +64,43 @@ export function zeros(count: i32): Ints {
 export function copyWords(to: Ints, from: Ints, count: i32): void {
   memory.copy(changetype<usize>(to), changetype<usize>(from), (count as usize) << 2);
 }
+
+/** Like `Ints`, for estimates. */
+@unmanaged
+export class Floats {
+  static zeros(count: i32): Floats {
+    return changetype<Floats>(zeros(count));
+  }
+
+  @inline
+  @operator("[]")
+  get(index: i32): f32 {
+    return load<f32>(changetype<usize>(this) + ((index as usize) << 2));
+  }
+
+  @inline
+  @operator("[]=")
+  set(index: i32, value: f32): void {
+    store<f32>(changetype<usize>(this) + ((index as usize) << 2), value);
+  }
+}
+
+/** Like `Ints`, for sets of physical registers. */
+@unmanaged
+export class Masks {
+  static zeros(count: i32): Masks {
+    return changetype<Masks>(zeros(2 * count));
+  }
+
+  @inline
+  @operator("[]")
+  get(index: i32): u64 {
+    return load<u64>(changetype<usize>(this) + ((index as usize) << 3));
+  }
+
+  @inline
+  @operator("[]=")
+  set(index: i32, value: u64): void {
+    store<u64>(changetype<usize>(this) + ((index as usize) << 3), value);
+  }
+}
