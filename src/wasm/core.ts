@@ -24,6 +24,19 @@ interface Kernels {
     setNodes: Address,
     scopes: Address,
   ): Address;
+  loadTarget(registers: Address, opcodes: Address): void;
+  loadBlocks(
+    count: number,
+    blocks: Address,
+    successorStarts: Address,
+    successors: Address,
+    regionCount: number,
+    regions: Address,
+  ): void;
+  loadCode(rowCount: number, rows: Address, order: Address, registerCount: number, kinds: Address, calls: Address): void;
+  allocate(): Address;
+  liveSets(): Address;
+  interferenceGraph(): Address;
 }
 
 declare const WebAssembly: {

@@ -1,0 +1,103 @@
+/** The shared back end from top to bottom: a finished module in, assembly out. */
+
+import type { Func } from "../ir/func";
+import { InternalError } from "../ir/internal-error";
+import type { Module } from "../ir/module";
+import type { EmitOptions } from "../target/target";
+import { type Allocation, type AllocationProblem, allocateRegisters } from "../wasm/allocator";
+import { MachineBlocks } from "./blocks";
+import { checkAllocation } from "./checker";
+import { printData, quoted } from "./data";
+import { Frame } from "./frame";
+import { linearize } from "./linearize";
+import type { Machine } from "./machine";
+import { Printer } from "./printer";
+import { Program } from "./program";
+import { without } from "./registers";
+import { selectInstructions } from "./select";
+import { Selector } from "./selector";
+import { sinkSteps } from "./steps";
+
+function allocationProblem(program: Program, { blocks, calls, code }: Selector): AllocationProblem {
+  return {
+    registers: program.registers,
+    opcodes: program.machine.opcodes.words,
+    blockCount: blocks.count,
+    blocks: blocks.records,
+    successorStarts: blocks.successorStarts,
+    successors: blocks.successors,
+    regionCount: blocks.regionCount,
+    regions: blocks.regions,
+    rowCount: code.rowCount,
+    rows: code.rows,
+    order: code.order,
+    kinds: code.kinds,
+    registerCount: code.registerCount,
+    calls: calls.records,
+    callCount: calls.count,
+  };
+}
+
+export class BackEnd {
+  private readonly printer: Printer;
+  /** The step that is running, for the report of a fault. */
+  private step = "";
+
+  constructor(private readonly machine: Machine) {
+    this.printer = new Printer(machine);
+  }
+
+  /** Functions are done in the order of their definitions, so a call usually knows what its callee overwrites. */
+  emit(module: Module, options: EmitOptions): string {
+    const program = new Program(this.machine, module);
+    let text = options.debug ? `\t.file 1 ${quoted(Buffer.from(options.debug.fileName))}\n` : "";
+    text += "\t.text\n\t.globl main\n";
+    for (const func of module.functions) {
+      try {
+        text += this.emitFunction(program, func, options);
+      } catch (error) {
+        throw new InternalError(this.step, func.name, error);
+      }
+    }
+    return `${text}${printData(module, program.symbols)}\t.section .note.GNU-stack, "", %progbits\n`;
+  }
+
+  private emitFunction(program: Program, func: Func, options: EmitOptions): string {
+    const { code } = program;
+    this.step = "select";
+    code.clear();
+    if (options.optimize) sinkSteps(func);
+    const selector = new Selector(program, func, new MachineBlocks(func));
+    selectInstructions(selector);
+    if (code.hasVectors) selector.calls.clobberAllFloats();
+
+    this.step = "allocate";
+    const allocation = this.allocate(program, selector, options);
+    const written = { integers: allocation.writtenIntegers, floats: code.hasVectors ? -1 : allocation.writtenFloats };
+    program.clobbers[func.id] = without(written, program.calleeSaved);
+
+    this.step = "linearize";
+    linearize(selector, allocation, new Frame(selector, allocation), options.debug !== undefined);
+
+    this.step = "print";
+    return this.printFunction(program, func, options);
+  }
+
+  private allocate(program: Program, selector: Selector, options: EmitOptions): Allocation {
+    const problem = allocationProblem(program, selector);
+    const original = options.verifyEach ? { ...problem, rows: problem.rows.slice() } : problem;
+    const allocation = allocateRegisters(problem);
+    if (options.verifyEach) checkAllocation(original, allocation);
+    program.code.rows = allocation.rows;
+    program.code.rowCount = allocation.rowCount;
+    return allocation;
+  }
+
+  private printFunction({ code, symbols }: Program, func: Func, { debug }: EmitOptions): string {
+    const name = symbols.name(symbols.func(func.id));
+    const instructions = this.printer.print(code, symbols, debug?.lineOf);
+    const body = debug ? `\t.cfi_startproc\n${instructions}\t.cfi_endproc\n` : instructions;
+    const head = `\t${this.machine.syntax.functionAlignment}\n\t.type ${name}, %function\n${name}:\n`;
+    return `${head}${body}\t.size ${name}, .-${name}\n`;
+  }
+}

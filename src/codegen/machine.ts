@@ -1,0 +1,95 @@
+/** What a target gives the shared back end. docs/back-end.md walks through it. */
+
+import type { Kind } from "../../asm-core/machine-format";
+import type { Value } from "../ir/ids";
+import type { Type } from "../ir/types";
+import type { Code } from "./code";
+import type { Frame } from "./frame";
+import type { OpcodeTable } from "./opcodes";
+import type { Selector } from "./selector";
+import type { Symbols } from "./symbols";
+
+/** Registers are numbered as in `machine-format.ts`, the ones to be preferred first. */
+export interface Convention {
+  /** The size of a pointer, of an integer register and of a stack argument (an f64 always takes 8). */
+  readonly wordBytes: 4 | 8;
+  readonly allocatable: readonly number[];
+  readonly calleeSaved: readonly number[];
+  readonly stackPointer: number;
+  /** Where a call leaves the return address. If unset, it is pushed. */
+  readonly linkRegister?: number;
+  readonly integerArguments: readonly number[];
+  readonly floatArguments: readonly number[];
+  readonly integerResult: number;
+  readonly floatResult: number;
+  /** Tells a variadic function how many float registers hold arguments. */
+  readonly floatCountRegister?: number;
+}
+
+/** The opcodes that the shared code emits. Those that move data follow the layout in `code.ts`. */
+export interface BasicOpcodes {
+  /** Operand 0 = operand 1, the whole register. */
+  move(type: Type): number;
+  load(type: Type): number;
+  /** Like `load`, with `Trait.Constant`. */
+  loadArgument(type: Type): number;
+  store(type: Type): number;
+  /** To the label numbered `Offset`. */
+  readonly jump: number;
+  /** Of `Symbol`. */
+  readonly call: number;
+  /** Of the address in operand 1. */
+  readonly callIndirect: number;
+  readonly return: number;
+}
+
+export type Format = (code: Code, row: number, symbols: Symbols) => string;
+
+export interface Syntax {
+  /** The name of every register as it holds `type`, or as the template's `{0:view}` asks. */
+  registerNames(type: Type, view: string | undefined): readonly string[];
+  /** What a template's `{name}` means: fixed text for the type, or a function of the row. */
+  placeholder(name: string, type: Type): string | Format;
+  /** The spill slot at this offset from the stack pointer. Needed if any opcode has a foldable operand. */
+  slot?(offset: number): string;
+  /** Directives. */
+  readonly functionAlignment: string;
+  readonly loopAlignment: string;
+}
+
+export interface Machine {
+  readonly opcodes: OpcodeTable;
+  readonly basic: BasicOpcodes;
+  readonly convention: Convention;
+  readonly syntax: Syntax;
+  readonly vectorBytes: number;
+
+  kindOf(type: Type): Kind;
+
+  /**
+   * Emits the code of one IR instruction that is not a phi, call, jump or return.
+   * A `Branch` ends in a terminator with a condition in `Detail` that flipping bit 0 negates; layout puts a label in
+   * `Offset`. A `Switch` ends in one with `CodeTrait.Switch`; layout puts the default's label in `Offset` and in
+   * `Symbol` a table of 32-bit distances from the table to each case.
+   */
+  select(selector: Selector, value: Value): void;
+
+  /**
+   * Sets a register to a constant or the address of a `Slot`; to that constant in each lane if `type` is a vector's.
+   * To be cheap under pressure, this is one instruction with `Trait.Constant`.
+   */
+  materialize(selector: Selector, register: number, value: Value, type: Type): void;
+
+  /** Fetches the result of a call to foreign code, if a copy of the result register will not do. */
+  takeForeignResult?(selector: Selector, register: number, type: Type): void;
+
+  /**
+   * Appends an allocated row to the order, or instructions that do the same where it cannot be encoded: an offset or
+   * an immediate out of range, say. Everything but prologues, epilogues and labels comes through here.
+   */
+  legalize(code: Code, row: number, frame: Frame): void;
+
+  /** These emit `Generic.StackDepth` after each change of the stack pointer. */
+  prologue(code: Code, frame: Frame): void;
+  epilogue(code: Code, frame: Frame): void;
+}

@@ -1,0 +1,100 @@
+/**
+ * Prints instructions from their opcodes' templates. In a template, `{0}` to `{3}` are operands, named for the row's
+ * type; `{0:view}` asks the target for another name of the register; `{immediate}`, `{offset}`, `{symbol}` and `{label}`
+ * are the row's fields; any other `{name}` is the target's. A newline starts another instruction.
+ */
+
+import { FIRST_SLOT, Field } from "../../asm-core/machine-format";
+import { NO_POSITION } from "../ir/ids";
+import { TYPE_NAMES, type Type } from "../ir/types";
+import type { Code } from "./code";
+import type { Format, Machine } from "./machine";
+import { Generic } from "./opcodes";
+import type { Symbols } from "./symbols";
+
+/** Fixed text, followed by something that depends on the row. */
+interface Piece {
+  readonly text: string;
+  /** If `names` is set, the operand to print. */
+  readonly operand: number;
+  readonly names: readonly string[] | undefined;
+  readonly format: Format | undefined;
+}
+
+const FIELD_FORMATS: Record<string, Format | undefined> = {
+  immediate: (code, row) => `${code.get(row, Field.Immediate)}`,
+  offset: (code, row) => `${code.get(row, Field.Offset)}`,
+  symbol: (code, row, symbols) => symbols.name(code.get(row, Field.Symbol)),
+  label: (code, row) => `.L${code.get(row, Field.Offset)}`,
+};
+
+export class Printer {
+  /** By opcode and type, made on first use. */
+  private readonly parsed: (Piece[] | undefined)[];
+
+  constructor(private readonly machine: Machine) {
+    this.parsed = new Array(machine.opcodes.templates.length * TYPE_NAMES.length).fill(undefined);
+  }
+
+  /** With `lineOf`, the text includes a line table and the directives for unwinding. */
+  print(code: Code, symbols: Symbols, lineOf: ((position: number) => number) | undefined): string {
+    let text = "";
+    let lastLine = 0;
+    for (let place = 0; place < code.length; place++) {
+      const row = code.order[place];
+      const opcode = code.opcode(row);
+      if (opcode === Generic.Label) text += `.L${code.get(row, Field.Offset)}:\n`;
+      else if (lineOf === undefined) {
+        if (opcode !== Generic.StackDepth) text += this.printRow(code, row, symbols);
+      } else {
+        const position = opcode > Generic.StackDepth ? code.get(row, Field.Position) : NO_POSITION;
+        const line = position === NO_POSITION ? lastLine : lineOf(position);
+        if (line !== lastLine) text += `\t.loc 1 ${line}\n`;
+        lastLine = line;
+        text += this.printRow(code, row, symbols);
+      }
+    }
+    return text;
+  }
+
+  private printRow(code: Code, row: number, symbols: Symbols): string {
+    const opcode = code.opcode(row);
+    const type: Type = code.get(row, Field.Type);
+    const key = opcode * TYPE_NAMES.length + type;
+    this.parsed[key] ??= this.parse(this.machine.opcodes.templates[opcode], type);
+    const pieces = this.parsed[key];
+    let line = "";
+    for (let index = 0; index < pieces.length; index++) {
+      const { text, operand, names, format } = pieces[index];
+      line += text;
+      if (names !== undefined) {
+        const register = code.operand(row, operand);
+        line += register >= 0 ? names[register] : this.machine.syntax.slot?.(FIRST_SLOT - register);
+      } else if (format !== undefined) line += format(code, row, symbols);
+    }
+    return line;
+  }
+
+  private parse(template: string, type: Type): Piece[] {
+    if (template === "") return [];
+    const { syntax } = this.machine;
+    const [first, ...rest] = `\t${template.replaceAll("\n", "\n\t")}\n`.split("{");
+    const pieces: Piece[] = [];
+    let text = first;
+    for (const part of rest) {
+      const [placeholder, after] = part.split("}");
+      const [name, view] = placeholder.split(":");
+      const isOperand = name >= "0" && name <= "3";
+      const meaning = isOperand ? undefined : (FIELD_FORMATS[name] ?? syntax.placeholder(name, type));
+      if (typeof meaning === "string") {
+        text += meaning + after;
+        continue;
+      }
+      const names = isOperand ? syntax.registerNames(type, view) : undefined;
+      pieces.push({ text, operand: isOperand ? Number(name) : 0, names, format: meaning });
+      text = after;
+    }
+    pieces.push({ text, operand: 0, names: undefined, format: undefined });
+    return pieces;
+  }
+}

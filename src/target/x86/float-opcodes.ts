@@ -1,0 +1,80 @@
+/** The scalar float instructions, in their AVX form. Many serve vectors too. */
+
+import { Trait } from "../../../asm-core/machine-format";
+import type { Machine } from "../../codegen/machine";
+import { define, type Forms, X86Trait } from "./opcodes";
+
+/** Operand 0 = operand 1 op (operand 2 or memory). */
+export function avx(name: string): Forms {
+  return {
+    register: define(`v${name} {2}, {1}, {0}`, "duf"),
+    memory: define(`v${name} {address}, {1}, {0}`, "duuu"),
+  };
+}
+
+/** `{input}` in the template stands for operand 2 or memory. */
+export function unary(template: string, input = "{2}"): Forms {
+  return {
+    register: define(template.replace("{input}", input), "d-f"),
+    memory: define(template.replace("{input}", "{address}"), "d-uu"),
+  };
+}
+
+export interface FloatOpcodes {
+  readonly move: number;
+  readonly zero: number;
+  readonly load: number;
+  readonly loadConstant: number;
+  readonly store: number;
+  readonly add: Forms;
+  readonly subtract: Forms;
+  readonly multiply: Forms;
+  readonly divide: Forms;
+  /** Operand 1 if it is less (or greater) than the other input; otherwise, as with a NaN, that input. */
+  readonly minimum: Forms;
+  readonly maximum: Forms;
+  /** All ones if the comparison numbered `Immediate` holds, else zero. */
+  readonly compareToMask: Forms;
+  readonly compare: Forms;
+  /** These read a whole register, so they take no scalar from memory. */
+  readonly xor: number;
+  readonly fromInteger: Forms;
+  readonly toInteger: Forms;
+  readonly toDouble: number;
+  /** Between an integer and a float register, either way. */
+  readonly moveBits: number;
+}
+
+export const AVX: FloatOpcodes = {
+  move: define("vmovaps {1}, {0}", "du"),
+  zero: define("vxorps {0:x}, {0:x}, {0:x}", "d", Trait.Constant),
+  load: define("vmov{unaligned} {address}, {0}", "d-uu"),
+  loadConstant: define("vmov{unaligned} {address}, {0}", "d-u", Trait.Constant),
+  store: define("vmov{unaligned} {1}, {address}", "-uuu"),
+  add: avx("add{s}"),
+  subtract: avx("sub{s}"),
+  multiply: avx("mul{s}"),
+  divide: avx("div{s}"),
+  minimum: avx("min{s}"),
+  maximum: avx("max{s}"),
+  compareToMask: avx("cmp{s} {$},"),
+  compare: {
+    register: define("vucomiss {2}, {1}", "-uf", X86Trait.Compares),
+    memory: define("vucomiss {address}, {1}", "-uuu", X86Trait.Compares),
+  },
+  xor: define("vxorps {2}, {1}, {0}", "duu"),
+  // The conversion keeps the other lanes. Clearing them first cuts the dependence on whatever was there.
+  fromInteger: unary("vxorps {0}, {0}, {0}\nvcvtsi2ssl {input}, {0}, {0}"),
+  toInteger: unary("vcvttss2si {input}, {0}"),
+  toDouble: define("vcvtss2sd {1}, {1}, {0}", "du"),
+  moveBits: define("vmovd {1:x}, {0:x}", "du"),
+};
+
+/** Operand 2 where the sign bit of operand 3 is set, else operand 1. */
+export const BLEND = define("vblendvps {3}, {2}, {1}, {0}", "duuu");
+export const TEST_LANES = define("vtestps {1}, {1}", "-u", X86Trait.Compares);
+export const CLEAR_UPPER_LANES = define("vzeroupper", "");
+
+export function floatOpcodes(_machine: Machine): FloatOpcodes {
+  return AVX;
+}
