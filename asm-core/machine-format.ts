@@ -117,4 +117,3 @@ export enum ResultField {
   Written = 7,
   Count = 9,
 }
-

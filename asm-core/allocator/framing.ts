@@ -64,7 +64,8 @@ function findBlocksAfterNeed(): Ints {
       const block = pending.pop();
       if (reached[block]) continue;
       reached[block] = 1;
-      for (let edge = successors.start(block); edge < successors.end(block); edge++) pending.push(successors.items[edge]);
+      for (let edge = successors.start(block); edge < successors.end(block); edge++)
+        pending.push(successors.items[edge]);
     }
   }
   return reached;

@@ -163,7 +163,8 @@ export function shareSlots(): i32 {
   byEnd.sortBy(lastPlaces);
   const offsets = reserve(slotKinds.length);
   let size = 0;
-  for (let kind: i32 = Kind.Vector; kind >= Kind.Integer; kind--) size = placeSlots(byStart, byEnd, kind, size, offsets);
+  for (let kind: i32 = Kind.Vector; kind >= Kind.Integer; kind--)
+    size = placeSlots(byStart, byEnd, kind, size, offsets);
   for (let place = 0; place < order.length; place++) {
     for (let index = 0; index < OPERAND_COUNT; index++) {
       const mention = operand(order[place], index);

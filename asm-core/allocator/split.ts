@@ -139,7 +139,6 @@ function insertIntoBlock(block: i32, start: i32, end: i32): void {
   emit(order[end - 1]);
 }
 
-
 function evictFromEnclosing(value: i32, region: i32): void {
   for (let outer = region; evictedValue[outer] !== value; outer = parentOf(outer)) evictedValue[outer] = value;
 }

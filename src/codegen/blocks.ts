@@ -7,7 +7,7 @@ import { BlockField, RegionField } from "../../asm-core/machine-format";
 import { type Frequencies, frequenciesOf } from "../analysis/frequency";
 import { type Loop, type Loops, loopsOf } from "../analysis/loops";
 import type { Func } from "../ir/func";
-import { type Block, type Edge } from "../ir/ids";
+import type { Block, Edge } from "../ir/ids";
 import { ints, Table } from "../ir/memory";
 import { Op } from "../ir/opcodes";
 

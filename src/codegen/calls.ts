@@ -84,12 +84,19 @@ export class Calls {
     const address = op === Op.CallIndirect ? selector.use(func.lhs(call)) : NO_REGISTER;
     const passed = this.passArguments(call, op === Op.CallIndirect ? 1 : 0);
     const type = func.type(call);
-    const row = code.emit(op === Op.CallIndirect ? machine.basic.callIndirect : machine.basic.call, type, NO_REGISTER, address);
-    if (op !== Op.CallIndirect) code.set(row, Field.Symbol, op === Op.Call ? symbols.func(callee) : symbols.extern(callee));
+    const row = code.emit(
+      op === Op.CallIndirect ? machine.basic.callIndirect : machine.basic.call,
+      type,
+      NO_REGISTER,
+      address,
+    );
+    if (op !== Op.CallIndirect)
+      code.set(row, Field.Symbol, op === Op.Call ? symbols.func(callee) : symbols.extern(callee));
     const clobbers = op === Op.Call ? program.clobbers[callee] : undefined;
     code.set(row, Field.Immediate, this.addRecord(passed, clobbers ?? program.callerSaved));
     if (!selector.isDemanded(call)) return;
-    if (op === Op.CallExtern && machine.takeForeignResult) machine.takeForeignResult(selector, selector.define(call), type);
+    if (op === Op.CallExtern && machine.takeForeignResult)
+      machine.takeForeignResult(selector, selector.define(call), type);
     else selector.copy(selector.define(call), this.resultRegister(type));
   }
 

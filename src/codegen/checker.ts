@@ -132,7 +132,8 @@ class Checker {
     if (this.has(row, Trait.Call)) this.checkCall(row[Field.Immediate] * CallField.Count);
     for (let index = 0; index < OPERAND_COUNT; index++) {
       const value = original[Field.Operand + index];
-      if (value !== NO_REGISTER && this.hasRole(row, index, Role.Use)) this.needed.add(value, row[Field.Operand + index]);
+      if (value !== NO_REGISTER && this.hasRole(row, index, Role.Use))
+        this.needed.add(value, row[Field.Operand + index]);
     }
   }
 
@@ -140,7 +141,10 @@ class Checker {
     let fits = value === place;
     if (value >= FIRST_VIRTUAL) {
       const isOfClass = place < FIRST_FLOAT === (this.before.kinds[value] === Kind.Integer);
-      fits = place <= FIRST_SLOT ? this.hasRole(row, index, Role.Foldable) : isOfClass && hasRegister(this.allocatable, place);
+      fits =
+        place <= FIRST_SLOT
+          ? this.hasRole(row, index, Role.Foldable)
+          : isOfClass && hasRegister(this.allocatable, place);
     }
     if (!fits || place >= FIRST_VIRTUAL) throw new Error(`${value} cannot be in ${place}`);
   }

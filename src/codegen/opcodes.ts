@@ -1,10 +1,11 @@
 /** A target's machine opcodes: how each treats its operands and how it is printed, described once. */
 
-import { COPY, ROLE_BITS, Role, Trait } from "../../asm-core/machine-format";
+import { ROLE_BITS, Role, Trait } from "../../asm-core/machine-format";
 
 /** The opcodes that every table starts with. */
 export enum Generic {
-  Copy = COPY,
+  /** The allocator's `COPY`. */
+  Copy,
   /** Goes to the block's only successor. Becomes the target's `jump`, or nothing. */
   Jump,
   /** Operand 0 is the result's register, if there is one. Becomes an epilogue and the target's `return`. */
@@ -18,12 +19,10 @@ export enum Generic {
   StackDepth,
 }
 
-/** Traits beyond the allocator's. */
+/** Traits beyond the allocator's. Bits 23 to 30 mean whatever the target likes. */
 export enum CodeTrait {
   /** A terminator with a table: see `Machine.select`. */
   Switch = 0x200000,
-  /** This bit and the seven above it mean whatever the target likes. */
-  FirstForTarget = 0x800000,
 }
 
 /**

@@ -191,7 +191,13 @@ export class Selector {
       machine.materialize(this, register, value, type);
       return;
     }
-    const row = code.emit(machine.basic.loadArgument(type), type, register, NO_REGISTER, machine.convention.stackPointer);
+    const row = code.emit(
+      machine.basic.loadArgument(type),
+      type,
+      register,
+      NO_REGISTER,
+      machine.convention.stackPointer,
+    );
     code.setDisplacement(row, Area.Incoming, this.calls.parameterOffset(value));
   }
 }

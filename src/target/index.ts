@@ -4,7 +4,9 @@ import { UsageError } from "../driver/errors";
 import type { TargetName } from "./names";
 import type { Target } from "./target";
 
-const LOADERS: Partial<Record<TargetName, () => Target>> = {};
+const LOADERS: Partial<Record<TargetName, () => Target>> = {
+  x86_64: () => require("./x86").X86_64,
+};
 
 export function loadTarget(name: TargetName): Target {
   const load = LOADERS[name];

@@ -33,7 +33,14 @@ interface Kernels {
     regionCount: number,
     regions: Address,
   ): void;
-  loadCode(rowCount: number, rows: Address, order: Address, registerCount: number, kinds: Address, calls: Address): void;
+  loadCode(
+    rowCount: number,
+    rows: Address,
+    order: Address,
+    registerCount: number,
+    kinds: Address,
+    calls: Address,
+  ): void;
   allocate(): Address;
   liveSets(): Address;
   interferenceGraph(): Address;

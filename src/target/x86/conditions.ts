@@ -97,7 +97,8 @@ function setFlags(selector: Selector, truth: Value, isBranch: boolean): Conditio
   const isNegation = func.op(truth) === Op.Xor && func.isIntOf(func.rhs(truth), 1) && selector.isInSameLoop(truth);
   const value = isNegation ? func.lhs(truth) : truth;
   const op = func.op(value);
-  const isFused = (isComparison(op) || op === Op.Any) && selector.isInSameLoop(value) && (isBranch || !isFloatEquality(op));
+  const isFused =
+    (isComparison(op) || op === Op.Any) && selector.isInSameLoop(value) && (isBranch || !isFloatEquality(op));
   const condition = isFused ? compare(selector, value) : compareWithZero(selector, value, Condition.NotEqual);
   return isNegation ? condition ^ 1 : condition;
 }

@@ -93,7 +93,14 @@ export function selectAdd(selector: Selector, sum: Value): void {
     return;
   }
   const base = func.isInt(other) ? NO_REGISTER : selector.use(other);
-  const row = emitScaledSum(selector, func.type(sum), selector.define(sum), base, selector.use(func.lhs(scaled)), scale);
+  const row = emitScaledSum(
+    selector,
+    func.type(sum),
+    selector.define(sum),
+    base,
+    selector.use(func.lhs(scaled)),
+    scale,
+  );
   if (func.isInt(other)) code.set(row, Field.Offset, func.imm(other));
 }
 
@@ -159,7 +166,11 @@ export function selectShift(selector: Selector, value: Value): void {
   const count = func.rhs(value);
   if (!func.isInt(count)) {
     code.emit(forms.register, type, result, selector.use(input), selector.use(count));
-  } else if (op === Op.Sar && selector.isFoldable(input, Op.MulHigh) && selector.isUsedOnlyBy(value, ignoresUpperHalf)) {
+  } else if (
+    op === Op.Sar &&
+    selector.isFoldable(input, Op.MulHigh) &&
+    selector.isUsedOnlyBy(value, ignoresUpperHalf)
+  ) {
     code.emitImmediate(forms.immediate, Type.I64, result, wideProduct(selector, input), 32 + func.imm(count));
   } else if (op === Op.Shl && func.imm(count) === 1) multiplyByConstant(selector, type, result, selector.use(input), 2);
   else code.emitImmediate(forms.immediate, type, result, selector.use(input), func.imm(count));

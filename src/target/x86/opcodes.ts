@@ -12,12 +12,12 @@ import { CodeTrait, OpcodeTable } from "../../codegen/opcodes";
 
 export enum X86Trait {
   /** Encoded with operand 0 standing for operand 1 as well. */
-  TwoAddress = CodeTrait.FirstForTarget,
+  TwoAddress = 1 << 23,
   /** Exists to set the flags, which the next instruction with `ReadsFlags` needs. */
-  Compares = CodeTrait.FirstForTarget << 1,
-  ReadsFlags = CodeTrait.FirstForTarget << 2,
+  Compares = 1 << 24,
+  ReadsFlags = 1 << 25,
   /** Sets the zero and sign flags from operand 0. */
-  FlagsResult = CodeTrait.FirstForTarget << 3,
+  FlagsResult = 1 << 26,
 }
 
 /** Each is next to its negation. The float ones come after an unordered comparison, and need two jumps. */

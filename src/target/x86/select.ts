@@ -61,7 +61,8 @@ function selectUpdate(selector: Selector, store: Value): boolean {
   if (forms === undefined || isVector(type) || !func.hasOneUse(result)) return false;
   for (let side = 0; side < (isCommutative(func.op(result)) ? 2 : 1); side++) {
     const old = func.operand(result, side);
-    if (!selector.isFoldableLoad(old) || func.lhs(old) !== func.lhs(store) || func.imm(old) !== func.imm(store)) continue;
+    if (!selector.isFoldableLoad(old) || func.lhs(old) !== func.lhs(store) || func.imm(old) !== func.imm(store))
+      continue;
     const other = func.operand(result, 1 - side);
     if (func.isInt(other)) {
       const row = emitAccess(selector, forms.immediateIntoMemory, type, NO_REGISTER, NO_REGISTER, store);

@@ -147,7 +147,13 @@ function selectBinary(selector: Selector, forms: Forms, value: Value): void {
   const right = func.rhs(value);
   if (op >= Op.Shl && op <= Op.Shr && func.op(right) === Op.Splat && func.isInt(func.lhs(right))) {
     const input = selector.use(func.lhs(value));
-    code.emitImmediate(SHIFTS_BY_CONSTANT[op - Op.Shl], Type.VI32, selector.define(value), input, func.imm(func.lhs(right)));
+    code.emitImmediate(
+      SHIFTS_BY_CONSTANT[op - Op.Shl],
+      Type.VI32,
+      selector.define(value),
+      input,
+      func.imm(func.lhs(right)),
+    );
     return;
   }
   for (let side = 0; op === Op.And && side < 2; side++) {
@@ -161,7 +167,8 @@ function selectBinary(selector: Selector, forms: Forms, value: Value): void {
 
 function multiplyHigh(selector: Selector, value: Value): number {
   const { func } = selector;
-  const oddLanes = (register: number): number => compute(selector, SHUFFLE, register, NO_REGISTER, Shuffle.OddLanesDown);
+  const oddLanes = (register: number): number =>
+    compute(selector, SHUFFLE, register, NO_REGISTER, Shuffle.OddLanesDown);
   const left = selector.use(func.lhs(value));
   const right = selector.use(func.rhs(value));
   const even = compute(selector, MULTIPLY_EVEN_LANES.register, left, right);
