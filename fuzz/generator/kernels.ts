@@ -1,0 +1,268 @@
+/**
+ * Regular loop nests, which loop transformations, the vectorizer and threading can take. Each level hands its body
+ * only its own slice of every output array, so the iterations are independent. A near miss gives the body one thing
+ * more, and then they may not be.
+ */
+
+import { type Code, code, NOTHING, type Part, print, removable } from "./code";
+import { declareScalar } from "./declarations";
+import { condition, expression } from "./expressions";
+import { countingHeader, dataDependentLoop, type Header, loopOf } from "./loops";
+import { arrayNamed, type Scalar, type Scope, type Table } from "./scope";
+import { assignment, callStatement, extremum, statement, statements } from "./statements";
+import { element, reshaped, shiftedInto, slice } from "./subscripts";
+import { literal } from "./values";
+
+/** What a nest computes. */
+interface Results {
+  readonly outputs: readonly Table[];
+  /** Each is a scalar that the body cannot see, with the one way in which it is updated. */
+  readonly reductions: readonly ((scope: Scope) => Code)[];
+}
+
+export function kernel(scope: Scope): Code | undefined {
+  const { random } = scope;
+  if (scope.allowance < 8) return undefined;
+  return random.attempt([
+    [12, () => nest(scope)],
+    [2, () => neighbours(scope)],
+    [2, () => fillOrCopy(scope)],
+    [2, () => matrixProduct(scope)],
+    [1.5, () => repetition(scope)],
+  ]);
+}
+
+function outputTable(scope: Scope): Table | undefined {
+  const table = scope.table((each) => each.writable && each.extents[0] > 4);
+  return table && scope.random.chance(0.15) ? reshaped(scope, table) : table;
+}
+
+function nest(scope: Scope, outputs = scope.random.several(1, 2, () => outputTable(scope)), header?: Header): Code {
+  const { random } = scope;
+  const tables = outputs.filter((table) => table !== undefined).filter(() => header || random.chance(0.9));
+  const totals = random.several(tables.length > 0 ? 0 : 1, 2, () => scope.scalar((each) => each.writable));
+  const reduced = [...new Set(totals)].filter((each) => each !== undefined).slice(random.between(0, tables.length));
+  const inner = scope.readOnly();
+  inner.plain = random.chance(0.8);
+  if (random.chance(0.75))
+    inner.tables = inner.tables.filter((each) => !tables.some((own) => own.owner === each.owner));
+  if (random.chance(0.9))
+    inner.scalars = inner.scalars.filter((each) => !reduced.some((own) => own.text === each.text));
+  const carried = random.chance(0.08) && scope.scalar((each) => each.writable);
+  if (carried) inner.scalars.push(carried);
+  return level(inner, { outputs: tables, reductions: reduced.map((each) => reduction(scope, each)) }, header);
+}
+
+function reduction({ random }: Scope, total: Scalar): (scope: Scope) => Code {
+  const { text, type } = total;
+  const operator = random.pick(["+", "+", "+", "+", "-", "*"]);
+  const update = (scope: Scope): Code => code`${text} = ${text} ${operator} ${expression(scope, type)};`;
+  return random.weighted<(scope: Scope) => Code>([
+    [5, (scope) => removable(update(scope))],
+    [1, (scope) => removable(code`if (${condition(scope)}) ${update(scope)}`)],
+    [1, (scope) => removable(code`if (${condition(scope)}) ${text} = ${text} + 1;`)],
+    [2, (scope) => extremum(scope, total) ?? NOTHING],
+    [0.5, (scope) => assignment(scope, total) ?? NOTHING],
+  ]);
+}
+
+/** One loop of a nest, over one dimension of each output. Only at the top may the header be given. */
+function level(outer: Scope, { outputs, reductions }: Results, given?: Header): Code {
+  const { random, world } = outer;
+  const inner = outer.inner();
+  const byColumn = !given && random.chance(0.3);
+  const dimensionOf = (table: Table): number => (byColumn ? table.extents.length - 1 : 0);
+  const extents = outputs.map((table) => table.extents[dimensionOf(table)]);
+  const extent = extents.length > 0 ? Math.min(...extents) : random.pick([world.side, world.length]);
+  const header = given ?? countingHeader(outer, random.chance(0.2) ? Math.min(extent, world.side) : extent);
+  return loopOf(inner, header, (counter) => {
+    const slices = outputs.map((table) => {
+      const form = { text: counter, range: header.range ?? ([0, 0] as const) };
+      const at = shiftedInto(inner, form, table.extents[dimensionOf(table)], random.chance(0.15) ? 2 : 0);
+      return slice(table, dimensionOf(table), at ?? "0");
+    });
+    const cells = slices.filter((table) => table.extents.length === 0).map(cellOf);
+    const rows = slices.filter((table) => table.extents.length > 0);
+    inner.scalars.push(...cells);
+    inner.frame.cost += inner.runs * 3;
+    if (rows.length > 0) return rowBody(inner, cells, { outputs: rows, reductions });
+    const deeper = inner.allowance >= 8 && random.chance(0.35);
+    return deeper ? accumulatingBody(inner, cells, reductions) : innermostBody(inner, cells, reductions);
+  });
+}
+
+function cellOf({ element: at, type }: Table): Scalar {
+  return { text: print(code`${at([])}`).source.trim(), type, writable: true };
+}
+
+function innermostBody(scope: Scope, cells: readonly Scalar[], reductions: Results["reductions"]): Part {
+  const { random } = scope;
+  const temporaries = random.several(0, 1, () => declareScalar(scope, scope.anyType()));
+  const stores = cells.map((cell) => {
+    const store = (): Code => assignment(scope, cell) ?? NOTHING;
+    return random.attempt<Code>([
+      [6, store],
+      [1.5, () => removable(code`if (${condition(scope)}) {${store()}}`)],
+      [1.5, () => removable(code`if (${condition(scope)}) {${store()}} else {${store()}}`)],
+      [0.5, () => extremum(scope, cell)],
+    ]);
+  });
+  return [temporaries, stores, statements(scope, 0, random.pick([0, 1, 2])), reductions.map((make) => make(scope))];
+}
+
+/** The body of a loop that owns whole rows: a perfect nest, or one with more around its inner loop. */
+function rowBody(scope: Scope, cells: readonly Scalar[], results: Results): Part {
+  const { random } = scope;
+  const innerLoop = (): Code => level(scope, results);
+  if (cells.length === 0 && random.chance(0.55)) return innerLoop();
+  const before = cells.map((cell) => assignment(scope, cell) ?? NOTHING);
+  const owner = scope.inner();
+  owner.tables.push(...results.outputs);
+  const worker = random.pickLate(scope.callees.filter(({ effects }) => effects === "arguments"));
+  const extra = random.attempt<Part>([
+    [2, innerLoop],
+    [2, () => callStatement(owner, worker)],
+    [2, () => scratch(scope)],
+    [2, () => statement(scope)],
+  ]);
+  return [before, extra, innerLoop()];
+}
+
+/** Each iteration works out its own value with an inner loop, as a dot product or an escape count does. */
+function accumulatingBody(scope: Scope, cells: readonly Scalar[], reductions: Results["reductions"]): Part {
+  const { random } = scope;
+  const prepared = random.chance(0.2) ? scratch(scope) : NOTHING;
+  const inPlace = cells.length > 0 && random.chance(0.4);
+  const type = cells[0]?.type ?? scope.anyType();
+  const start = inPlace ? statements(scope, 0, 1) : declareScalar(scope, type, expression(scope, type, 0));
+  const total = inPlace ? cells[0] : scope.scalars[scope.scalars.length - 1];
+  const hidden = scope.readOnly();
+  hidden.scalars = hidden.scalars.filter(({ text }) => text !== total.text);
+  const work = random.attempt([
+    [5, () => level(hidden, { outputs: [], reductions: [reduction(scope, total)] })],
+    [1, () => level(hidden, { outputs: [], reductions })],
+    [2, () => dataDependentLoop(scope)],
+  ]);
+  const kept = cells.filter((cell) => cell !== total && (cell.type === "float" || type === "int"));
+  const stores = kept.map(({ text }) => removable(`${text} = ${total.text};`));
+  return [prepared, start, work, stores, reductions.map((make) => make(scope))];
+}
+
+/** An array that is filled before it is read: one of the iteration's own, or an outer one that could be. */
+function scratch(scope: Scope): Part {
+  const { random, world } = scope;
+  const extent = Math.min(world.side, Math.max(1, scope.allowance));
+  const type = scope.anyType();
+  const name = random.chance(0.5) && world.scratch[type];
+  const shared = name && scope.frame.writesGlobals;
+  const table = arrayNamed(shared ? name : scope.name("t"), type, [extent]);
+  const inner = scope.inner();
+  // A shared array is defined everywhere, so filling only a part of it is safe, and a near miss.
+  const filled = shared && random.chance(0.2) ? extent - 1 : extent;
+  const counter = scope.name("i");
+  inner.runs *= extent;
+  inner.scalars.push({ text: counter, type: "int", writable: false, role: "counter", range: [0, extent - 1] });
+  const store = code`${table.element([counter])} = ${expression(inner, type)};`;
+  scope.tables.push({ ...table, writable: false }, { ...table, writable: false });
+  const declared = shared ? "" : `${type} ${table.owner}[${extent}];`;
+  return code`${declared}int ${counter} = 0; while (${counter} < ${filled}) {${store}${counter} = ${counter} + 1;}`;
+}
+
+/** Loops with the same iterations, one after the other. The later may read what the earlier wrote, anywhere. */
+function neighbours(scope: Scope): Code | undefined {
+  const outputs = scope.random.several(2, 3, () => outputTable(scope)).filter((table) => table !== undefined);
+  if (outputs.length === 0) return undefined;
+  const header = countingHeader(scope, Math.min(...outputs.map(({ extents }) => extents[0])));
+  return { parts: outputs.map((table) => nest(scope, [table], header)) };
+}
+
+/** Loops over all dimensions of `table`, around `body`. */
+function sweep(scope: Scope, extents: readonly number[], body: (scope: Scope, counters: string[]) => Part): Code {
+  const descend = (outer: Scope, counters: string[]): Part => {
+    if (counters.length === extents.length) return body(outer, counters);
+    const inner = outer.inner();
+    const header = countingHeader(
+      counters.length > 0 && scope.random.chance(0.8) ? limited(scope, outer) : outer,
+      extents[counters.length],
+    );
+    return loopOf(inner, header, (counter) => descend(inner, [...counters, counter]));
+  };
+  scope.frame.cost += scope.frame.maxRuns / 4;
+  return code`${descend(scope, [])}`;
+}
+
+/** The names of `scope` with the allowance of `current`, for a bound that depends on no counter in between. */
+function limited(scope: Scope, current: Scope): Scope {
+  return Object.assign(scope.inner(), { runs: current.runs });
+}
+
+function fillOrCopy(scope: Scope): Code | undefined {
+  const { random } = scope;
+  const target = outputTable(scope);
+  if (!target) return undefined;
+  const { type, extents } = target;
+  const fits = (table: Table): boolean =>
+    table.type === type && table.extents.length === extents.length && table.extents.every((n, at) => n >= extents[at]);
+  const source = scope.table(fits);
+  const invariant = random.pick([0, 0, -1, literal(random, type), expression(scope, type, 0)]);
+  const copies = source && random.chance(0.55);
+  const [to, from] = random.pick([
+    ["", ""],
+    ["", ""],
+    [" + 1", ""],
+    ["", " + 1"],
+  ]);
+  const shifted = (counters: string[], shift: string): string[] => counters.with(-1, `${counters.at(-1)}${shift}`);
+  const room = extents.with(-1, extents[extents.length - 1] - (to || from ? 1 : 0));
+  if (room.includes(0)) return undefined;
+  return sweep(scope, room, (_, counters) => {
+    const value = copies ? source.element(shifted(counters, from)) : invariant;
+    return code`${target.element(shifted(counters, to))} = ${value};`;
+  });
+}
+
+/** The three loops in any order, over matrices that need not be distinct; with a minimum it is Floyd-Warshall. */
+function matrixProduct(scope: Scope): Code | undefined {
+  const { random } = scope;
+  const result = scope.table(({ extents, writable }) => writable && extents.length === 2 && extents[0] > 4);
+  if (!result) return undefined;
+  const factor = (): Table => {
+    const usable = (each: Table): boolean => each.type === result.type && each.extents.length === 2;
+    return scope.table((each) => usable(each) && (each !== result || random.chance(0.2))) ?? result;
+  };
+  const [left, right] = [factor(), factor()];
+  const side = Math.min(...result.extents, ...left.extents, ...right.extents);
+  const term = (i: string, j: string, k: string, operator = "*"): Code =>
+    code`${left.element([i, k])} ${operator} ${right.element(random.chance(0.8) ? [k, j] : [j, k])}`;
+  if (random.chance(0.5)) {
+    const order = random.pick(["012", "012", "021", "120", "102"]);
+    return sweep(scope, [side, side, side], (_, counters) => {
+      const [i, j, k] = [...order].map((position) => counters[Number(position)]);
+      const [cell, path] = [result.element([i, j]), term(i, j, k, "+")];
+      return random.chance(0.75)
+        ? code`${cell} = ${cell} + ${term(i, j, k)};`
+        : code`if (${path} < ${cell}) ${cell} = ${path};`;
+    });
+  }
+  return sweep(scope, [side, side], (inner, [i, j]) => {
+    const cell = result.element([i, j]);
+    const local = random.chance(0.6) && scope.name("v");
+    const total = local || cell;
+    const dot = sweep(limited(scope, inner), [side], (_, [k]) => code`${total} = ${total} + ${term(i, j, k)};`);
+    return local ? code`${result.type} ${local} = 0;${dot}${cell} = ${local};` : code`${cell} = 0;${dot}`;
+  });
+}
+
+/** The same work again and again, as benchmarks do to take longer. Often every round after the first changes nothing. */
+function repetition(scope: Scope): Code {
+  const inner = scope.inner();
+  inner.loop = undefined;
+  return loopOf(inner, countingHeader(scope, scope.random.pick([5, scope.world.side])), () => {
+    inner.scalars.pop();
+    const total = inner.scalar((each) => each.writable);
+    const table = inner.table((each) => each.type === total?.type);
+    const reset =
+      total && removable(code`${total.text} = ${table && scope.random.chance(0.3) ? element(inner, table) : 0};`);
+    return [reset ?? NOTHING, inner.random.several(1, 2, () => kernel(inner) ?? statement(inner))];
+  });
+}
