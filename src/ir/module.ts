@@ -28,6 +28,8 @@ export class Module {
   /** The globals and functions that are in the program, in the order they were added. */
   globals: Global[] = [];
   functions: Func[] = [];
+  /** Belongs to `analysis/effects.ts`. */
+  effects: unknown = undefined;
 
   private readonly globalsById: Global[] = [];
   private readonly functionsById: Func[] = [];

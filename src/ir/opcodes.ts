@@ -33,7 +33,7 @@ export enum Op {
   MulHigh,
   /** Signed, rounding toward zero. Undefined for x / 0 and the smallest int / -1; a vector's lanes do not trap. */
   Div,
-  /** Scalar i32 only. */
+  /** Like `Div`, but reaches a back end only as i32. For both, `imm` is a `Dividend`. */
   Rem,
   /** `And`, `Or` and `Xor` also take truth values. */
   And,
@@ -157,6 +157,13 @@ export enum Hint {
   Unlikely,
 }
 
+/** What a division knows of its left operand. Back ends may ignore it. */
+export enum Dividend {
+  Any,
+  /** For a negative one the result is unspecified, and then nothing depends on it. */
+  NonNegative,
+}
+
 enum Flag {
   /** The result depends on the operands alone, and computing it changes nothing. */
   Pure = 1,
@@ -186,8 +193,8 @@ const ROWS: readonly Row[] = [
   [Op.Sub, "sub", 2, Flag.Pure],
   [Op.Mul, "mul", 2, Flag.Pure | Flag.Commutative],
   [Op.MulHigh, "mulhigh", 2, Flag.Pure | Flag.Commutative],
-  [Op.Div, "div", 2, Flag.Pure],
-  [Op.Rem, "rem", 2, Flag.Pure],
+  [Op.Div, "div", 2, Flag.Pure | Flag.Immediate],
+  [Op.Rem, "rem", 2, Flag.Pure | Flag.Immediate],
   [Op.And, "and", 2, Flag.Pure | Flag.Commutative],
   [Op.Or, "or", 2, Flag.Pure | Flag.Commutative],
   [Op.Xor, "xor", 2, Flag.Pure | Flag.Commutative],

@@ -26,7 +26,6 @@ function allowedForms(op: Op): string[] {
     case Op.Shr:
       return forms("i32 i64 vi32", "T T > T");
     case Op.Rem:
-      return ["i32 i32 > i32"];
     case Op.MulHigh:
     case Op.Min:
     case Op.Max:

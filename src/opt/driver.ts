@@ -3,6 +3,7 @@
 import { verifyFunction } from "../analysis/verifier";
 import type { Func } from "../ir/func";
 import { InternalError } from "../ir/internal-error";
+import { Table } from "../ir/memory";
 import type { Module } from "../ir/module";
 import type { Context, Pass, Remark } from "./pass";
 import { PIPELINE } from "./pipeline";
@@ -39,6 +40,8 @@ export function runPasses(module: Module, passes: readonly Pass[], options: Opti
 
 class Driver {
   private readonly context: Context;
+  /** For each pass, how it left each function. */
+  private readonly revisionsAfter = new Map<Pass, Table<number>>();
   private passName = "lower";
   private func: Func | undefined = undefined;
 
@@ -60,11 +63,27 @@ class Driver {
       if (this.options.verifyEach) this.verify(this.module.functions);
       for (const pass of passes) {
         if (!this.isEnabled(pass)) continue;
-        if ("runOnModule" in pass) this.runOne(pass, undefined);
-        else for (const func of this.module.functions) this.runOne(pass, func);
+        if ("runOnModule" in pass) this.runOnModule(pass);
+        else this.runOnFunctions(pass);
       }
     } catch (error) {
       throw new InternalError(this.passName, this.func?.name, error);
+    }
+  }
+
+  /** What it learns of one function can matter to any other, so afterwards every pass is worth running again. */
+  private runOnModule(pass: Pass): void {
+    this.runOne(pass, undefined);
+    this.revisionsAfter.clear();
+  }
+
+  private runOnFunctions(pass: Pass): void {
+    const revisions = this.revisionsAfter.get(pass) ?? new Table(this.module.functionLimit);
+    this.revisionsAfter.set(pass, revisions);
+    for (const func of this.module.functions) {
+      if (revisions.get(func.id) === func.revision) continue;
+      this.runOne(pass, func);
+      revisions.set(func.id, func.revision);
     }
   }
 

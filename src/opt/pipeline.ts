@@ -1,10 +1,109 @@
-/** The one ordered list of passes. */
+/** The one ordered list of passes. Loops keep their test at the top until `rotate`, because nests are plainest so. */
 
-import { lowerBlockOperations } from "./lower-block-operations";
-import type { Pass } from "./pass";
+import { analyzeEffects } from "../analysis/effects";
+import { normalizeLoops } from "./edit/loop-form";
+import { lowerConstantDivisions, lowerInvariantDivisions, lowerVectorRemainders } from "./late/division";
+import { lowerBlockOperations } from "./late/lower-block-operations";
+import { hoistInvariants } from "./loop/licm";
+import { promoteMemory } from "./loop/promote";
+import { rotateLoops } from "./loop/rotate";
+import { unrollFully } from "./loop/unroll-fully";
+import type { Context, Pass } from "./pass";
+import { inlineCalls, removeUnusedFunctions } from "./program/inline";
+import { removeDeadCode } from "./scalar/dce";
+import { numberValues } from "./scalar/gvn";
+import { convertUnpredictable, formSelects } from "./scalar/if-convert";
+import { removeRedundantLoads } from "./scalar/loads";
+import { promoteLocals } from "./scalar/mem2reg";
+import { reassociate } from "./scalar/reassociate";
+import { propagateRanges } from "./scalar/sccp";
+import { simplifyFlow } from "./scalar/simplify-cfg";
+import { removeDeadStores } from "./scalar/stores";
+import { threadJumps } from "./scalar/thread-jumps";
+
+const isNative = ({ target }: Context): boolean => !target.portable;
+
+// Passes that run more than once. The driver skips one on a function that has not changed since it last ran.
+const GVN: Pass = { name: "gvn", run: numberValues };
+const DCE: Pass = { name: "dce", run: removeDeadCode };
+const SIMPLIFY_CFG: Pass = { name: "simplify-cfg", run: simplifyFlow };
+const SCCP: Pass = { name: "sccp", run: propagateRanges };
+const LOADS: Pass = { name: "loads", run: removeRedundantLoads };
+const SELECTS: Pass = { name: "selects", run: formSelects };
+const REASSOCIATE: Pass = { name: "reassociate", run: reassociate };
+const LICM: Pass = { name: "licm", run: hoistInvariants };
+const PROMOTE: Pass = { name: "promote", run: promoteMemory };
+const TIDY = [GVN, DCE, SIMPLIFY_CFG];
+
+/** Each function alone, so that the whole-program passes see its real size. */
+const EARLY_PASSES: readonly Pass[] = [
+  { name: "unused-functions", runOnModule: removeUnusedFunctions },
+  { name: "mem2reg", run: promoteLocals },
+  ...TIDY,
+];
+
+const PROGRAM_PASSES: readonly Pass[] = [
+  { name: "inline", runOnModule: inlineCalls },
+  // Telling whether a loop ends needs its normal form.
+  { name: "loop-form", run: normalizeLoops },
+  { name: "effects", runOnModule: analyzeEffects },
+];
+
+const SCALAR_PASSES: readonly Pass[] = [
+  GVN,
+  LOADS,
+  SCCP,
+  SIMPLIFY_CFG,
+  { name: "thread-jumps", run: threadJumps },
+  SELECTS,
+  LICM,
+  PROMOTE,
+  { name: "unroll-fully", run: unrollFully },
+  SIMPLIFY_CFG,
+  LOADS,
+  REASSOCIATE,
+  GVN,
+  { name: "stores", run: removeDeadStores },
+  DCE,
+  SCCP,
+  SIMPLIFY_CFG,
+  LICM,
+];
+
+/** These work on counted loops. */
+const LOOP_PASSES: readonly Pass[] = [];
+
+const LATE_PASSES: readonly Pass[] = [
+  { name: "if-convert", run: convertUnpredictable },
+  { name: "divide-by-constant", run: lowerConstantDivisions, when: isNative },
+  // Rotation comes before hoisting, which is safe once the body is known to run.
+  { name: "rotate", run: rotateLoops },
+  GVN,
+  SIMPLIFY_CFG,
+  LICM,
+  PROMOTE,
+  {
+    name: "divide-by-invariant",
+    run: lowerInvariantDivisions,
+    when: (context) => isNative(context) && context.target.pointerBytes === 8,
+  },
+  DCE,
+  SIMPLIFY_CFG,
+  {
+    name: "lower-remainders",
+    run: lowerVectorRemainders,
+    required: true,
+    when: ({ target }) => target.vectorBytes > 0,
+  },
+  { name: "lower-block-operations", run: lowerBlockOperations, required: true },
+];
 
 export const PIPELINE: readonly Pass[] = [
-  { name: "lower-block-operations", run: lowerBlockOperations, required: true },
+  ...EARLY_PASSES,
+  ...PROGRAM_PASSES,
+  ...SCALAR_PASSES,
+  ...LOOP_PASSES,
+  ...LATE_PASSES,
 ];
 
 /** The names that `--disable-pass` and `--print-after` take, in the order they first run. */

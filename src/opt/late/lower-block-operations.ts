@@ -1,12 +1,12 @@
 /** Turns `Clear` and `Copy` into calls to libc, so that no back end needs to know them. */
 
-import { Builder } from "../ir/builder";
-import { Extern } from "../ir/externs";
-import type { Func } from "../ir/func";
-import { NO_BLOCK, NONE, type Value } from "../ir/ids";
-import { Op } from "../ir/opcodes";
-import { Type, WORD_BYTES } from "../ir/types";
-import type { Context } from "./pass";
+import { Builder } from "../../ir/builder";
+import { Extern } from "../../ir/externs";
+import type { Func } from "../../ir/func";
+import { NO_BLOCK, NONE, type Value } from "../../ir/ids";
+import { Op } from "../../ir/opcodes";
+import { Type, WORD_BYTES } from "../../ir/types";
+import type { Context } from "../pass";
 
 export function lowerBlockOperations(func: Func, { target }: Context): void {
   const builder = new Builder(func);

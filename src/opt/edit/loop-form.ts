@@ -1,0 +1,61 @@
+/**
+ * The normal form that loop passes work on: a loop is entered from a preheader that only jumps to the header, has one
+ * back edge, and leaves to blocks that nothing outside it leads to.
+ */
+
+import { exitsOf } from "../../analysis/inductions";
+import { type Loop, type Loops, loopsOf } from "../../analysis/loops";
+import { type Func, flowAnalysis } from "../../ir/func";
+import type { Block, Edge } from "../../ir/ids";
+import { funnel } from "./flow";
+
+/** Loops with more levels than this inside them are left alone, so that a deep nest costs linear time. */
+export const TALLEST_NEST = 8;
+
+/** Bits in `Func.marks` of a loop's header. */
+export enum Mark {
+  /** It only runs the few iterations that a faster copy leaves over, or none at all unless a check fails. */
+  Remainder = 1,
+  /** A pass has already laid out several iterations side by side. */
+  Widened = 2,
+}
+
+/** Brings the loops into normal form and returns those that passes may work on, inner ones first. */
+export const normalLoops = flowAnalysis((func: Func): readonly Loop[] => {
+  for (const loop of loopsOf(func).innerFirst) normalizeHeader(func, loop);
+  const loops = loopsOf(func);
+  const exits = new Map<Block, Edge[]>();
+  for (const loop of workable(loops)) {
+    for (const edge of exitsOf(func, loop)) {
+      if (loops.loopOf(func.source(edge)) !== loop || func.predecessorCount(func.target(edge)) === 1) continue;
+      const siblings = exits.get(func.target(edge));
+      if (siblings === undefined) exits.set(func.target(edge), [edge]);
+      else siblings.push(edge);
+    }
+    for (const [to, edges] of exits) if (edges.length < func.predecessorCount(to)) funnel(func, edges);
+    exits.clear();
+  }
+  return workable(loopsOf(func));
+});
+
+function workable(loops: Loops): Loop[] {
+  return loops.innerFirst.filter((loop) => loop.height <= TALLEST_NEST);
+}
+
+function normalizeHeader(func: Func, loop: Loop): void {
+  const entries: Edge[] = [];
+  const backEdges: Edge[] = [];
+  for (let index = 0; index < func.predecessorCount(loop.header); index++) {
+    const edge = func.incoming(loop.header, index);
+    (loop.contains(func.source(edge)) ? backEdges : entries).push(edge);
+  }
+  if (entries.length > 1 || func.successorCount(func.source(entries[0])) > 1) funnel(func, entries);
+  // A back edge from an inner loop gets a block of its own, which belongs to this loop alone.
+  const isFromInnerLoop = loop.children.some((inner) => inner.contains(func.source(backEdges[0])));
+  if (backEdges.length > 1 || isFromInnerLoop) funnel(func, backEdges);
+}
+
+/** The pass that does nothing else, for the sake of the analyses that follow it. */
+export function normalizeLoops(func: Func): void {
+  normalLoops(func);
+}
