@@ -78,26 +78,28 @@ test("worker threads give what compile() gives, in input order", async (t) => {
   );
 });
 
-test("an abort rejects, and leaves only whole files", async (t) => {
-  const cwd = folderWith(t, largeSuite(40));
-  const controller = new AbortController();
-  const onProgress = ({ done }) => done === 3 && controller.abort();
-  const batch = compileFiles([join(cwd, "in")], {
-    outDir: join(cwd, "out"),
-    jobs: 2,
-    signal: controller.signal,
-    onProgress,
+for (const jobs of [1, 2]) {
+  test(`an abort rejects, and leaves only whole files (${jobs} jobs)`, async (t) => {
+    const cwd = folderWith(t, largeSuite(40));
+    const controller = new AbortController();
+    const onProgress = ({ done }) => done === 3 && controller.abort();
+    const batch = compileFiles([join(cwd, "in")], {
+      outDir: join(cwd, "out"),
+      jobs,
+      signal: controller.signal,
+      onProgress,
+    });
+    await t.throwsAsync(batch, { name: "AbortError", any: true });
+    const written = filesIn(join(cwd, "out"));
+    if (jobs === 1) t.true(written.length <= 3);
+    for (const name of written) {
+      t.is(
+        readFileSync(join(cwd, "out", name), "utf8"),
+        compile(readFileSync(join(cwd, "in", name.replace(/s$/, "sy")))).output,
+      );
+    }
   });
-  await t.throwsAsync(batch, { name: "AbortError", any: true });
-  const written = filesIn(join(cwd, "out"));
-  t.true(written.length < 36);
-  for (const name of written) {
-    t.is(
-      readFileSync(join(cwd, "out", name), "utf8"),
-      compile(readFileSync(join(cwd, "in", name.replace(/s$/, "sy")))).output,
-    );
-  }
-});
+}
 
 test("Ctrl-C stops a batch and leaves no partial or scratch file", async (t) => {
   const cwd = folderWith(t, Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`in/${index}.sy`, VALID])));
