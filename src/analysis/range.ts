@@ -20,7 +20,7 @@ export class Range {
     const fits = low >= INT_MIN && high <= INT_MAX;
     this.low = fits ? low | 0 : INT_MIN;
     this.high = fits ? high | 0 : INT_MAX;
-    this.zeros = zeros > 32 ? 32 : zeros;
+    this.zeros = Math.min(zeros, 32);
     return this;
   }
 

@@ -100,14 +100,14 @@ class Promotion {
   private rename(): void {
     const { func, variables } = this;
     const current = new Scoped<number, Value>(this.dominators, this.slots.length + 1);
-    const valueOf = (variable: number): Value => current.get(variable) || this.zero(func.aux(this.slots[variable - 1]));
+    const held = (variable: number): Value => current.get(variable) || this.zero(func.aux(this.slots[variable - 1]));
     for (const block of this.dominators.preorder) {
       current.enter(block);
       for (let value = func.first(block); value !== NONE; value = func.next(value)) {
         const op = func.op(value);
         const variable = op === Op.Phi ? variables.get(value) : this.accessed(value);
         if (variable === 0) continue;
-        if (op === Op.Load) func.replace(value, valueOf(variable));
+        if (op === Op.Load) func.replace(value, held(variable));
         else current.set(variable, op === Op.Phi ? value : func.rhs(value));
         if (op === Op.Store) func.remove(value);
       }
@@ -116,7 +116,7 @@ class Promotion {
         // The new phis are the first in their block.
         for (let phi = func.first(func.target(edge)); func.op(phi) === Op.Phi; phi = func.next(phi)) {
           if (variables.get(phi) === 0) break;
-          func.setOperand(phi, func.edgeIndex(edge), valueOf(variables.get(phi)));
+          func.setOperand(phi, func.edgeIndex(edge), held(variables.get(phi)));
         }
       }
     }
