@@ -115,5 +115,7 @@ export enum ResultField {
   SpillBytes = 6,
   /** The set of allocatable registers that the function or its callees write. */
   Written = 7,
-  Count = 9,
+  /** How many values got a spill slot. */
+  SlotCount = 9,
+  Count = 10,
 }

@@ -5,7 +5,7 @@ import { ResultField } from "../machine-format";
 import { Ints, Masks, reserve } from "../memory";
 import { assignRegisters } from "./assign";
 import { coalesce, separateNodes } from "./coalesce";
-import { blocks, order, rowCount, rows, unspillable } from "./code";
+import { blocks, order, rowCount, rows, slotKinds, unspillable } from "./code";
 import { colourGraph } from "./colour";
 import { findFramedBlocks, framed, splitAtPrologues } from "./framing";
 import { buildInterference, neighbours } from "./interference";
@@ -66,6 +66,7 @@ export function allocate(): Ints {
   const result = reserve(ResultField.Count);
   changetype<Masks>(result.from(ResultField.Written))[0] = assignRegisters();
   result[ResultField.SpillBytes] = shareSlots();
+  result[ResultField.SlotCount] = slotKinds.length;
   findFramedBlocks();
   result[ResultField.Rows] = changetype<i32>(rows.items);
   result[ResultField.RowCount] = rowCount();

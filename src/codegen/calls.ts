@@ -78,26 +78,26 @@ export class Calls {
 
   select(call: Value): void {
     const { selector, program } = this;
-    const { code, func, machine, symbols } = selector;
+    const { code, func, machine } = selector;
     const op = func.op(call);
-    const callee = func.imm(call);
     const address = op === Op.CallIndirect ? selector.use(func.lhs(call)) : NO_REGISTER;
     const passed = this.passArguments(call, op === Op.CallIndirect ? 1 : 0);
+    const clobbers = op === Op.Call ? program.clobbers[func.imm(call)] : undefined;
+    code.set(this.emitCall(call, address), Field.Immediate, this.addRecord(passed, clobbers ?? program.callerSaved));
     const type = func.type(call);
-    const row = code.emit(
-      op === Op.CallIndirect ? machine.basic.callIndirect : machine.basic.call,
-      type,
-      NO_REGISTER,
-      address,
-    );
-    if (op !== Op.CallIndirect)
-      code.set(row, Field.Symbol, op === Op.Call ? symbols.func(callee) : symbols.extern(callee));
-    const clobbers = op === Op.Call ? program.clobbers[callee] : undefined;
-    code.set(row, Field.Immediate, this.addRecord(passed, clobbers ?? program.callerSaved));
-    if (!selector.isDemanded(call)) return;
-    if (op === Op.CallExtern && machine.takeForeignResult)
+    if (op === Op.CallExtern && machine.takeForeignResult && (selector.isDemanded(call) || type === Type.F32)) {
       machine.takeForeignResult(selector, selector.define(call), type);
-    else selector.copy(selector.define(call), this.resultRegister(type));
+    } else if (selector.isDemanded(call)) selector.copy(selector.define(call), this.resultRegister(type));
+  }
+
+  private emitCall(call: Value, address: number): number {
+    const { code, func, machine, symbols } = this.selector;
+    const { basic } = machine;
+    if (address !== NO_REGISTER) return code.emit(basic.callIndirect, Type.Void, NO_REGISTER, address);
+    const isForeign = func.op(call) === Op.CallExtern;
+    const row = code.emit(isForeign ? (basic.callForeign ?? basic.call) : basic.call, Type.Void);
+    code.set(row, Field.Symbol, isForeign ? symbols.extern(func.imm(call)) : symbols.func(func.imm(call)));
+    return row;
   }
 
   /** Returns the `Immediate` of a call that reads and overwrites these registers. */

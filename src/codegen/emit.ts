@@ -4,13 +4,15 @@ import type { Func } from "../ir/func";
 import { InternalError } from "../ir/internal-error";
 import type { Module } from "../ir/module";
 import type { EmitOptions } from "../target/target";
-import { type Allocation, type AllocationProblem, allocateRegisters } from "../wasm/allocator";
+import { type AllocationProblem, allocateRegisters } from "../wasm/allocator";
 import { MachineBlocks } from "./blocks";
 import { checkAllocation } from "./checker";
-import { printData, quoted } from "./data";
+import { printData } from "./data";
+import { endLabel, printDebugSections, printFileName } from "./debug";
 import { Frame } from "./frame";
 import { linearize } from "./linearize";
 import type { Machine } from "./machine";
+import { describeAllocation } from "./observer";
 import { Printer } from "./printer";
 import { Program } from "./program";
 import { without } from "./registers";
@@ -50,8 +52,8 @@ export class BackEnd {
   /** Functions are done in the order of their definitions, so a call usually knows what its callee overwrites. */
   emit(module: Module, options: EmitOptions): string {
     const program = new Program(this.machine, module);
-    let text = options.debug ? `\t.file 1 ${quoted(Buffer.from(options.debug.fileName))}\n` : "";
-    text += "\t.text\n\t.globl main\n";
+    const { debug } = options;
+    let text = `${debug ? printFileName(debug.fileName) : ""}\t.text\n\t.globl main\n`;
     for (const func of module.functions) {
       try {
         text += this.emitFunction(program, func, options);
@@ -59,7 +61,9 @@ export class BackEnd {
         throw new InternalError(this.step, func.name, error);
       }
     }
-    return `${text}${printData(module, program.symbols)}\t.section .note.GNU-stack, "", %progbits\n`;
+    text += printData(module, program.symbols);
+    if (debug) text += printDebugSections(module, program.symbols, debug.fileName, this.machine.convention.wordBytes);
+    return `${text}\t.section .note.GNU-stack, "", %progbits\n`;
   }
 
   private emitFunction(program: Program, func: Func, options: EmitOptions): string {
@@ -72,31 +76,28 @@ export class BackEnd {
     if (code.hasVectors) selector.calls.clobberAllFloats();
 
     this.step = "allocate";
-    const allocation = this.allocate(program, selector, options);
+    const problem = allocationProblem(program, selector);
+    const original = options.verifyEach || options.onAllocation ? { ...problem, rows: problem.rows.slice() } : problem;
+    const allocation = allocateRegisters(problem);
+    const frame = new Frame(selector, allocation);
+    if (options.verifyEach) checkAllocation(original, allocation);
+    options.onAllocation?.(describeAllocation(selector, original, allocation, frame));
+    code.rows = allocation.rows;
+    code.rowCount = allocation.rowCount;
     const written = { integers: allocation.writtenIntegers, floats: code.hasVectors ? -1 : allocation.writtenFloats };
     program.clobbers[func.id] = without(written, program.calleeSaved);
 
     this.step = "linearize";
-    linearize(selector, allocation, new Frame(selector, allocation), options.debug !== undefined);
+    linearize(selector, allocation, frame, options.debug !== undefined);
 
     this.step = "print";
     return this.printFunction(program, func, options);
   }
 
-  private allocate(program: Program, selector: Selector, options: EmitOptions): Allocation {
-    const problem = allocationProblem(program, selector);
-    const original = options.verifyEach ? { ...problem, rows: problem.rows.slice() } : problem;
-    const allocation = allocateRegisters(problem);
-    if (options.verifyEach) checkAllocation(original, allocation);
-    program.code.rows = allocation.rows;
-    program.code.rowCount = allocation.rowCount;
-    return allocation;
-  }
-
   private printFunction({ code, symbols }: Program, func: Func, { debug }: EmitOptions): string {
     const name = symbols.name(symbols.func(func.id));
-    const instructions = this.printer.print(code, symbols, debug?.lineOf);
-    const body = debug ? `\t.cfi_startproc\n${instructions}\t.cfi_endproc\n` : instructions;
+    const instructions = this.printer.print(code, symbols, func.definedAt, debug?.lineOf);
+    const body = debug ? `\t.cfi_startproc\n${instructions}\t.cfi_endproc\n${endLabel(func.id)}:\n` : instructions;
     const head = `\t${this.machine.syntax.functionAlignment}\n\t.type ${name}, %function\n${name}:\n`;
     return `${head}${body}\t.size ${name}, .-${name}\n`;
   }

@@ -4,6 +4,7 @@
  */
 
 import { FIRST_SLOT, Field, type Kind, NO_REGISTER, OPERAND_COUNT } from "../../asm-core/machine-format";
+import { NO_POSITION } from "../ir/ids";
 import { ints } from "../ir/memory";
 import { Type } from "../ir/types";
 import type { Allocation } from "../wasm/allocator";
@@ -73,12 +74,12 @@ class Linearizer {
   }
 
   private emitBlock(block: number, next: number): void {
-    const { code, func, machine } = this.selector;
+    const { code, machine } = this.selector;
     const { layout, frame } = this;
     const { order, framed } = this.allocation;
     if (layout.startsFrame(block)) {
       this.describeFrame(false);
-      code.position = block === 0 ? func.definedAt : code.get(order[layout.start(block)], Field.Position);
+      code.position = NO_POSITION;
       machine.prologue(code, frame);
     }
     this.describeFrame(framed[block] !== 0);

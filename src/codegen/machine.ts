@@ -38,6 +38,8 @@ export interface BasicOpcodes {
   readonly jump: number;
   /** Of `Symbol`. */
   readonly call: number;
+  /** Replaces `call` for a symbol outside the program. */
+  readonly callForeign?: number;
   /** Of the address in operand 1. */
   readonly callIndirect: number;
   readonly return: number;
@@ -80,7 +82,10 @@ export interface Machine {
    */
   materialize(selector: Selector, register: number, value: Value, type: Type): void;
 
-  /** Fetches the result of a call to foreign code, if a copy of the result register will not do. */
+  /**
+   * Fetches the result of a call to foreign code, if a copy of the result register will not do. A float is
+   * fetched even if it is not used.
+   */
   takeForeignResult?(selector: Selector, register: number, type: Type): void;
 
   /**

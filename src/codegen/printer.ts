@@ -36,9 +36,10 @@ export class Printer {
     this.parsed = new Array(machine.opcodes.templates.length * TYPE_NAMES.length).fill(undefined);
   }
 
-  /** With `lineOf`, the text includes a line table and the directives for unwinding. */
-  print(code: Code, symbols: Symbols, lineOf: ((position: number) => number) | undefined): string {
-    let text = "";
+  /** With `lineOf`, the text includes a line table, from the position `start`, and the directives for unwinding. */
+  print(code: Code, symbols: Symbols, start: number, lineOf: ((position: number) => number) | undefined): string {
+    // A debugger takes all before the second entry for the prologue, so there are two even if the line is the same.
+    let text = lineOf && start !== NO_POSITION ? `\t.loc 1 ${lineOf(start)}\n` : "";
     let lastLine = 0;
     for (let place = 0; place < code.length; place++) {
       const row = code.order[place];

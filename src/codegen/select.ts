@@ -23,13 +23,13 @@ class FunctionSelection {
   }
 
   run(): void {
-    const { blocks, code, func } = this.selector;
+    const { blocks, code } = this.selector;
     for (let block = blocks.count - 1; block >= 0; block--) {
       // The order is built backward, so for now this is the distance from the end.
       blocks.records[block * BlockField.Count + BlockField.End] = code.length;
       this.selectBlock(block);
       if (block === 0) {
-        code.position = func.definedAt;
+        code.position = NO_POSITION;
         this.selector.calls.receiveParameters();
       }
       this.finishRoot();

@@ -92,8 +92,9 @@ function generate(checked: CheckedProgram, options: CompileOptions, recorder: Re
     const { printCfg }: typeof import("../report/cfg") = require("../report/cfg");
     return recorder.phase("print", () => printCfg(module.functions, source));
   }
+  const debug = options.debug ? { fileName: source.fileName, lineOf: (at: number) => source.lineAt(at) } : undefined;
   return recorder.phase("codegen", () =>
-    target.emit(module, { optimize: optimizes(options), verifyEach: options.verifyEach ?? false }),
+    target.emit(module, { optimize: optimizes(options), verifyEach: options.verifyEach ?? false, debug }),
   );
 }
 

@@ -34,6 +34,7 @@ export interface Allocation {
   blocks: Int32Array;
   framed: Int32Array;
   spillBytes: number;
+  slotCount: number;
   writtenIntegers: number;
   writtenFloats: number;
 }
@@ -81,6 +82,7 @@ export function allocateRegisters(problem: AllocationProblem): Allocation {
     blocks: fetch(ResultField.Blocks, problem.blockCount * BlockField.Count),
     framed: fetch(ResultField.Framed, problem.blockCount),
     spillBytes: wordAt(result, ResultField.SpillBytes),
+    slotCount: wordAt(result, ResultField.SlotCount),
     writtenIntegers: wordAt(result, ResultField.Written),
     writtenFloats: wordAt(result, ResultField.Written + 1),
   };

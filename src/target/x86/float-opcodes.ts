@@ -1,8 +1,8 @@
-/** The scalar float instructions, in their AVX form. Many serve vectors too. */
+/** The scalar float instructions, for AVX (where many serve vectors too) and for SSE2. */
 
 import { Trait } from "../../../asm-core/machine-format";
 import type { Machine } from "../../codegen/machine";
-import { define, type Forms, X86Trait } from "./opcodes";
+import { define, type Forms, IN_PLACE, X86Trait } from "./opcodes";
 
 /** Operand 0 = operand 1 op (operand 2 or memory). */
 export function avx(name: string): Forms {
@@ -17,6 +17,13 @@ export function unary(template: string, input = "{2}"): Forms {
   return {
     register: define(template.replace("{input}", input), "d-f"),
     memory: define(template.replace("{input}", "{address}"), "d-uu"),
+  };
+}
+
+function comparison(name: string): Forms {
+  return {
+    register: define(`${name} {2}, {1}`, "-uf", X86Trait.Compares),
+    memory: define(`${name} {address}, {1}`, "-uuu", X86Trait.Compares),
   };
 }
 
@@ -58,10 +65,7 @@ export const AVX: FloatOpcodes = {
   minimum: avx("min{s}"),
   maximum: avx("max{s}"),
   compareToMask: avx("cmp{s} {$},"),
-  compare: {
-    register: define("vucomiss {2}, {1}", "-uf", X86Trait.Compares),
-    memory: define("vucomiss {address}, {1}", "-uuu", X86Trait.Compares),
-  },
+  compare: comparison("vucomiss"),
   xor: define("vxorps {2}, {1}, {0}", "duu"),
   // The conversion keeps the other lanes. Clearing them first cuts the dependence on whatever was there.
   fromInteger: unary("vxorps {0}, {0}, {0}\nvcvtsi2ssl {input}, {0}, {0}"),
@@ -75,6 +79,34 @@ export const BLEND = define("vblendvps {3}, {2}, {1}, {0}", "duuu");
 export const TEST_LANES = define("vtestps {1}, {1}", "-u", X86Trait.Compares);
 export const CLEAR_UPPER_LANES = define("vzeroupper", "");
 
-export function floatOpcodes(_machine: Machine): FloatOpcodes {
-  return AVX;
+function sse(name: string, commutes = false): Forms {
+  return {
+    register: define(`${name} {2}, {0}`, commutes ? "duf" : "euf", IN_PLACE | (commutes ? Trait.Commutative : 0)),
+    memory: define(`${name} {address}, {0}`, "duuu", IN_PLACE),
+  };
+}
+
+export const SSE: FloatOpcodes = {
+  move: define("movaps {1}, {0}", "du"),
+  zero: define("xorps {0}, {0}", "d", Trait.Constant),
+  load: define("mov{s} {address}, {0}", "d-uu"),
+  loadConstant: define("mov{s} {address}, {0}", "d-u", Trait.Constant),
+  store: define("mov{s} {1}, {address}", "-uuu"),
+  add: sse("addss", true),
+  subtract: sse("subss"),
+  multiply: sse("mulss", true),
+  divide: sse("divss"),
+  minimum: sse("minss"),
+  maximum: sse("maxss"),
+  compareToMask: sse("cmpss {$},"),
+  compare: comparison("ucomiss"),
+  xor: define("xorps {2}, {0}", "duu", IN_PLACE | Trait.Commutative),
+  fromInteger: unary("xorps {0}, {0}\ncvtsi2ssl {input}, {0}"),
+  toInteger: unary("cvttss2si {input}, {0}"),
+  toDouble: define("cvtss2sd {1}, {0}", "du"),
+  moveBits: define("movd {1}, {0}", "du"),
+};
+
+export function floatOpcodes(machine: Machine): FloatOpcodes {
+  return machine.vectorBytes > 0 ? AVX : SSE;
 }

@@ -5,10 +5,10 @@ import type { Selector } from "../../codegen/selector";
 import type { Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
-import { compareFloatsToMask } from "./conditions";
-import { BLEND, floatOpcodes } from "./float-opcodes";
+import { compareFloatsToMask, emitChoice } from "./conditions";
+import { BLEND, floatOpcodes, SSE } from "./float-opcodes";
 import { NEGATE } from "./opcodes";
-import { emitBinary, emitWithInput } from "./operands";
+import { emitBinary, emitWithInput, isWide } from "./operands";
 
 export function selectFloatArithmetic(selector: Selector, value: Value): void {
   const { code, func } = selector;
@@ -40,6 +40,21 @@ export function selectFloatExtreme(selector: Selector, choice: Value): boolean {
 
 export function selectFloatChoice(selector: Selector, choice: Value): void {
   if (selectFloatExtreme(selector, choice)) return;
+  if (isWide(selector)) blendFloats(selector, choice);
+  else chooseBits(selector, choice);
+}
+
+/** SSE2 has no blend, so the choice is made between integers. */
+function chooseBits(selector: Selector, choice: Value): void {
+  const { code, func } = selector;
+  const [ifTrue, ifFalse, chosen] = [0, 1, 2].map(() => selector.temporary(Type.I32));
+  code.emit(SSE.moveBits, Type.I32, ifTrue, selector.use(func.operand(choice, 1)));
+  code.emit(SSE.moveBits, Type.I32, ifFalse, selector.use(func.operand(choice, 2)));
+  emitChoice(selector, Type.I32, chosen, func.lhs(choice), ifTrue, ifFalse);
+  code.emit(SSE.moveBits, Type.I32, selector.define(choice), chosen);
+}
+
+function blendFloats(selector: Selector, choice: Value): void {
   const { code, func } = selector;
   const test = func.lhs(choice);
   const mask = selector.temporary(Type.F32);

@@ -1,19 +1,20 @@
-/** The x86-64 target: x86-64-v3 with the System V calling convention, position independent. */
+/** The x86 targets, both position independent: x86-64-v3 with the System V convention, and i386 with SSE2 and cdecl. */
 
 import { FIRST_FLOAT, Kind } from "../../../asm-core/machine-format";
 import { BackEnd } from "../../codegen/emit";
 import type { Convention, Machine } from "../../codegen/machine";
+import type { Selector } from "../../codegen/selector";
 import { isFloat, isVector, Type } from "../../ir/types";
+import type { TargetTraits } from "../../opt/traits";
 import type { Target } from "../target";
-import { AVX, type FloatOpcodes } from "./float-opcodes";
+import { AVX, type FloatOpcodes, SSE } from "./float-opcodes";
 import { epilogue, legalize, prologue } from "./legalize";
 import { CALL, CALL_INDIRECT, JUMP, LOAD, LOAD_CONSTANT, MOVE, OPCODES, RETURN, STORE } from "./opcodes";
+import { CALL_FOREIGN, POP_FLOAT_RESULT } from "./opcodes-32";
+import { isWide } from "./operands";
 import { floatRegisters, REGISTER_COUNT, Register } from "./registers";
 import { materialize, select } from "./select";
 import { x86Syntax } from "./syntax";
-
-const VECTOR_BYTES = 32;
-const FUTEX_CALL = 202;
 
 const SYSTEM_V: Convention = {
   wordBytes: 8,
@@ -26,6 +27,34 @@ const SYSTEM_V: Convention = {
   floatResult: FIRST_FLOAT,
   floatCountRegister: Register.Ax,
 };
+
+/** The program's own functions return floats in xmm0, where foreign ones use the x87 stack. */
+const CDECL: Convention = {
+  wordBytes: 4,
+  allocatable: [
+    Register.Ax,
+    Register.Dx,
+    Register.Cx,
+    Register.Si,
+    Register.Di,
+    Register.Bx,
+    Register.Bp,
+    ...floatRegisters(8),
+  ],
+  calleeSaved: [Register.Si, Register.Di, Register.Bx, Register.Bp],
+  stackPointer: Register.Sp,
+  integerArguments: [],
+  floatArguments: [],
+  integerResult: Register.Ax,
+  floatResult: FIRST_FLOAT,
+};
+
+function takeForeignResult(selector: Selector, register: number, type: Type): void {
+  // In 64-bit code, the upper half may hold anything.
+  if (type === Type.I32 && isWide(selector)) selector.code.emit(MOVE, type, register, Register.Ax);
+  else if (type === Type.F32 && !isWide(selector)) selector.code.emit(POP_FLOAT_RESULT, type, register);
+  else selector.copy(register, selector.calls.resultRegister(type));
+}
 
 function kindOf(type: Type): Kind {
   if (isVector(type)) return Kind.Vector;
@@ -43,6 +72,7 @@ function x86Machine(convention: Convention, floats: FloatOpcodes, vectorBytes: n
       store: (type) => (isInteger(type) ? STORE : floats.store),
       jump: JUMP,
       call: CALL,
+      callForeign: convention === CDECL ? CALL_FOREIGN : CALL,
       callIndirect: CALL_INDIRECT,
       return: RETURN,
     },
@@ -52,30 +82,43 @@ function x86Machine(convention: Convention, floats: FloatOpcodes, vectorBytes: n
     kindOf,
     select,
     materialize,
-    takeForeignResult(selector, register, type) {
-      // Foreign code may leave anything in the upper half.
-      if (type === Type.I32) selector.code.emit(MOVE, type, register, Register.Ax);
-      else selector.copy(register, selector.calls.resultRegister(type));
-    },
+    takeForeignResult,
     legalize,
     prologue,
     epilogue,
   };
 }
 
-const backEnd = new BackEnd(x86Machine(SYSTEM_V, AVX, VECTOR_BYTES));
+function x86Target(convention: Convention, floats: FloatOpcodes, traits: TargetTraits): Target {
+  let backEnd: BackEnd | undefined;
+  return {
+    traits,
+    emit(module, options) {
+      backEnd ??= new BackEnd(x86Machine(convention, floats, traits.vectorBytes));
+      return backEnd.emit(module, options);
+    },
+  };
+}
 
-export const X86_64: Target = {
-  traits: {
-    pointerBytes: 8,
-    vectorBytes: VECTOR_BYTES,
-    maskedMemory: true,
-    intRegisters: REGISTER_COUNT - 1,
-    floatRegisters: REGISTER_COUNT,
-    cheapSelect: true,
-    scaledAddressing: true,
-    portable: false,
-    threads: { byDefault: true, futexCall: FUTEX_CALL },
-  },
-  emit: (module, options) => backEnd.emit(module, options),
-};
+export const X86_64 = x86Target(SYSTEM_V, AVX, {
+  pointerBytes: 8,
+  vectorBytes: 32,
+  maskedMemory: true,
+  intRegisters: REGISTER_COUNT - 1,
+  floatRegisters: REGISTER_COUNT,
+  cheapSelect: true,
+  scaledAddressing: true,
+  portable: false,
+  threads: { byDefault: true, futexCall: 202 },
+});
+
+export const I386 = x86Target(CDECL, SSE, {
+  pointerBytes: 4,
+  vectorBytes: 0,
+  maskedMemory: false,
+  intRegisters: 7,
+  floatRegisters: 8,
+  cheapSelect: true,
+  scaledAddressing: true,
+  portable: false,
+});

@@ -25,7 +25,8 @@ import {
   SUBTRACT,
   XOR,
 } from "./opcodes";
-import { emitAccess, emitAddressed, emitBinary, fitsInt32, isScale, useWide } from "./operands";
+import { MULTIPLY_WIDE } from "./opcodes-32";
+import { emitAccess, emitAddressed, emitBinary, fitsInt32, isScale, isWide, useWide } from "./operands";
 import { Register } from "./registers";
 
 /** The instructions for an IR operation that x86 can also do on memory in place. */
@@ -142,8 +143,16 @@ function wideProduct(selector: Selector, value: Value): number {
 }
 
 export function selectMultiplyHigh(selector: Selector, value: Value): void {
-  const product = wideProduct(selector, value);
-  selector.code.emitImmediate(SHIFT_RIGHT_UNSIGNED.immediate, Type.I64, selector.define(value), product, 32);
+  const { code, func } = selector;
+  const result = selector.define(value);
+  if (isWide(selector)) {
+    code.emitImmediate(SHIFT_RIGHT_UNSIGNED.immediate, Type.I64, result, wideProduct(selector, value), 32);
+    return;
+  }
+  const left = selector.use(func.lhs(value));
+  selector.move(Register.Ax, func.rhs(value));
+  code.emit(MULTIPLY_WIDE, Type.I32, Register.Ax, Register.Dx, left);
+  selector.copy(result, Register.Dx);
 }
 
 export function selectDivision(selector: Selector, value: Value): void {
@@ -156,6 +165,11 @@ export function selectDivision(selector: Selector, value: Value): void {
   selector.copy(selector.define(value), func.op(value) === Op.Div ? Register.Ax : Register.Dx);
 }
 
+/** Whether one shift of the whole product can do for both a `MulHigh` and the shift of it. That dirties the upper half. */
+function isFoldableProduct(selector: Selector, product: Value, shift: Value): boolean {
+  return isWide(selector) && selector.isFoldable(product, Op.MulHigh) && selector.isUsedOnlyBy(shift, ignoresUpperHalf);
+}
+
 export function selectShift(selector: Selector, value: Value): void {
   const { code, func } = selector;
   const op = func.op(value);
@@ -164,16 +178,18 @@ export function selectShift(selector: Selector, value: Value): void {
   const result = selector.define(value);
   const input = func.lhs(value);
   const count = func.rhs(value);
-  if (!func.isInt(count)) {
-    code.emit(forms.register, type, result, selector.use(input), selector.use(count));
-  } else if (
-    op === Op.Sar &&
-    selector.isFoldable(input, Op.MulHigh) &&
-    selector.isUsedOnlyBy(value, ignoresUpperHalf)
-  ) {
-    code.emitImmediate(forms.immediate, Type.I64, result, wideProduct(selector, input), 32 + func.imm(count));
-  } else if (op === Op.Shl && func.imm(count) === 1) multiplyByConstant(selector, type, result, selector.use(input), 2);
-  else code.emitImmediate(forms.immediate, type, result, selector.use(input), func.imm(count));
+  if (func.isInt(count)) {
+    const bits = func.imm(count);
+    if (op === Op.Sar && isFoldableProduct(selector, input, value)) {
+      code.emitImmediate(forms.immediate, Type.I64, result, wideProduct(selector, input), 32 + bits);
+    } else if (op === Op.Shl && bits === 1) multiplyByConstant(selector, type, result, selector.use(input), 2);
+    else code.emitImmediate(forms.immediate, type, result, selector.use(input), bits);
+  } else if (isWide(selector)) code.emit(forms.register, type, result, selector.use(input), selector.use(count));
+  else {
+    const shifted = selector.use(input);
+    selector.move(Register.Cx, count);
+    code.emit(forms.byCl, type, result, shifted, Register.Cx);
+  }
 }
 
 export function selectTruncate(selector: Selector, value: Value): void {

@@ -1,11 +1,11 @@
 /** Turns allocated rows into instructions that x86 has, picking the shortest, and builds prologues and epilogues. */
 
-import { Field, NO_REGISTER, Trait } from "../../../asm-core/machine-format";
+import { FIRST_FLOAT, Field, NO_REGISTER, Trait } from "../../../asm-core/machine-format";
 import type { Code } from "../../codegen/code";
 import type { Frame } from "../../codegen/frame";
 import { Generic } from "../../codegen/opcodes";
 import { Type } from "../../ir/types";
-import { CLEAR_UPPER_LANES } from "./float-opcodes";
+import { CLEAR_UPPER_LANES, SSE } from "./float-opcodes";
 import {
   ADD,
   BRANCH,
@@ -86,7 +86,9 @@ function legalizeTwoAddress(code: Code, row: number): void {
   if (result === code.operand(row, 2) && OPCODES.has(opcode, Trait.Commutative)) {
     code.setOperand(row, 2, left);
     if (OPCODES.has(opcode, X86Trait.ReadsFlags)) code.set(row, Field.Detail, code.get(row, Field.Detail) ^ 1);
-  } else if (!becomesAddress(code, row)) code.emit(MOVE, code.get(row, Field.Type), result, left);
+  } else if (!becomesAddress(code, row)) {
+    code.emit(result < FIRST_FLOAT ? MOVE : SSE.move, code.get(row, Field.Type), result, left);
+  }
 }
 
 export function legalize(code: Code, row: number): void {

@@ -116,7 +116,7 @@ export function emitAddressed(
     symbol = Area.Locals;
     baseRegister = Register.Sp;
     offset += selector.locals.offsetOf(base);
-  } else if (isNear && (index === NONE || !isWide(selector))) symbol = selector.symbols.global(func.imm(base));
+  } else if (isNear && index === NONE && isWide(selector)) symbol = selector.symbols.global(func.imm(base));
   else baseRegister = selector.use(base);
   const row = code.emit(opcode, type, first, second, baseRegister, indexRegister);
   code.setDisplacement(row, symbol, offset);
@@ -172,7 +172,7 @@ export function emitWithInput(
 ): number {
   const { code, func } = selector;
   if (selector.isFoldableLoad(input)) return emitAccess(selector, forms.memory, type, first, second, input);
-  if (func.op(input) === Op.Float && func.imm(input) !== 0 && !selector.hoistsConstants) {
+  if (func.op(input) === Op.Float && func.imm(input) !== 0 && !selector.hoistsConstants && isWide(selector)) {
     return emitPooled(selector, forms.memory, type, first, second, [func.imm(input)]);
   }
   return code.emit(forms.register, type, first, second, selector.use(input));

@@ -33,7 +33,8 @@ import {
   SWITCH,
   XOR,
 } from "./opcodes";
-import { emitAccess, emitAddressed, emitPooled, emitWithInput } from "./operands";
+import { ADDRESS_OF_SYMBOL, FLOAT_IMMEDIATE, SWITCH_32 } from "./opcodes-32";
+import { emitAccess, emitAddressed, emitPooled, emitWithInput, isWide } from "./operands";
 import { Register } from "./registers";
 import { materializeVector, selectVector } from "./vectors";
 
@@ -43,13 +44,19 @@ export function materialize(selector: Selector, register: number, value: Value, 
   const bits = func.imm(value);
   if (isVector(type)) materializeVector(selector, register, bits, type);
   else if (op === Op.Int) code.emitImmediate(MOVE_IMMEDIATE, bits < 0 ? type : Type.I32, register, NO_REGISTER, bits);
-  else if (op === Op.Float) {
-    const { zero, loadConstant } = floatOpcodes(selector.machine);
-    if (bits === 0) code.emit(zero, type, register);
-    else emitPooled(selector, loadConstant, type, register, NO_REGISTER, [bits]);
-  } else if (op === Op.FuncAddress) {
-    code.set(code.emit(LEA_CONSTANT, type, register), Field.Symbol, selector.symbols.func(bits));
-  } else emitAddressed(selector, LEA_CONSTANT, type, register, NO_REGISTER, value, 0, false);
+  else if (op === Op.Float) materializeFloat(selector, register, bits);
+  else if (op === Op.Slot) emitAddressed(selector, LEA_CONSTANT, type, register, NO_REGISTER, value, 0, false);
+  else {
+    const row = code.emit(isWide(selector) ? LEA_CONSTANT : ADDRESS_OF_SYMBOL, type, register);
+    code.set(row, Field.Symbol, op === Op.Global ? selector.symbols.global(bits) : selector.symbols.func(bits));
+  }
+}
+
+function materializeFloat(selector: Selector, register: number, bits: number): void {
+  const { zero, loadConstant } = floatOpcodes(selector.machine);
+  if (bits === 0) selector.code.emit(zero, Type.F32, register);
+  else if (isWide(selector)) emitPooled(selector, loadConstant, Type.F32, register, NO_REGISTER, [bits]);
+  else selector.code.emitImmediate(FLOAT_IMMEDIATE, Type.F32, register, NO_REGISTER, bits);
 }
 
 /** Selects a[i] = a[i] op x as one instruction. False if the store is anything else. */
@@ -94,7 +101,10 @@ function selectChoice(selector: Selector, choice: Value): void {
 
 function selectSwitch(selector: Selector, value: Value): void {
   const { code, func } = selector;
-  const row = code.emit(SWITCH, Type.Ptr, Register.Ax, Register.Dx, selector.use(func.lhs(value)));
+  const index = selector.use(func.lhs(value));
+  const row = isWide(selector)
+    ? code.emit(SWITCH, Type.Ptr, Register.Ax, Register.Dx, index)
+    : code.emit(SWITCH_32, Type.Ptr, Register.Ax, NO_REGISTER, index);
   code.set(row, Field.Immediate, func.successorCount(func.block(value)) - 1);
 }
 

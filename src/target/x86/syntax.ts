@@ -9,7 +9,6 @@ import { namesOf, Register } from "./registers";
 
 function addressFormat(wordBytes: number): Format {
   const names = namesOf(wordBytes, "xmm");
-  const absolute = wordBytes === 8 ? "(%rip)" : "";
   return (code, row, symbols) => {
     const base = code.operand(row, 2);
     const index = code.operand(row, 3);
@@ -17,7 +16,7 @@ function addressFormat(wordBytes: number): Format {
     const symbol = code.get(row, Field.Symbol);
     let text = offset === 0 ? "" : `${offset}`;
     if (symbol !== NO_SYMBOL) text = symbols.name(symbol) + (offset > 0 ? "+" : "") + text;
-    if (index === NO_REGISTER) return base === NO_REGISTER ? text + absolute : `${text}(${names[base]})`;
+    if (index === NO_REGISTER) return base === NO_REGISTER ? `${text}(%rip)` : `${text}(${names[base]})`;
     return `${text}(${base === NO_REGISTER ? "" : names[base]},${names[index]},${code.get(row, Field.Detail)})`;
   };
 }
