@@ -1,10 +1,21 @@
 /** Sets of physical registers, and a target's registers as the allocator takes them. */
 
 import { FIRST_FLOAT, Kind, RegisterField } from "../../asm-core/machine-format";
+import { isFloat, isVector, type Type } from "../ir/types";
 import type { Machine } from "./machine";
 
 /** A float register is spilled and saved as a double. */
 export const FLOAT_BYTES = 8;
+
+export function kindOf(type: Type): Kind {
+  if (isVector(type)) return Kind.Vector;
+  return isFloat(type) ? Kind.Float : Kind.Integer;
+}
+
+/** The first `count` float registers. */
+export function floatRegisters(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => FIRST_FLOAT + index);
+}
 
 /** One bit per register, in two words. */
 export interface RegisterSet {

@@ -1,10 +1,11 @@
 /** The x86 targets, both position independent: x86-64-v3 with the System V convention, and i386 with SSE2 and cdecl. */
 
-import { FIRST_FLOAT, Kind } from "../../../asm-core/machine-format";
+import { FIRST_FLOAT } from "../../../asm-core/machine-format";
 import { BackEnd } from "../../codegen/emit";
 import type { Convention, Machine } from "../../codegen/machine";
+import { floatRegisters, kindOf } from "../../codegen/registers";
 import type { Selector } from "../../codegen/selector";
-import { isFloat, isVector, Type } from "../../ir/types";
+import { Type } from "../../ir/types";
 import type { TargetTraits } from "../../opt/traits";
 import type { Target } from "../target";
 import { AVX, type FloatOpcodes, SSE } from "./float-opcodes";
@@ -12,7 +13,7 @@ import { epilogue, legalize, prologue } from "./legalize";
 import { CALL, CALL_INDIRECT, JUMP, LOAD, LOAD_CONSTANT, MOVE, OPCODES, RETURN, STORE } from "./opcodes";
 import { CALL_FOREIGN, POP_FLOAT_RESULT } from "./opcodes-32";
 import { isWide } from "./operands";
-import { floatRegisters, REGISTER_COUNT, Register } from "./registers";
+import { REGISTER_COUNT, Register } from "./registers";
 import { materialize, select } from "./select";
 import { x86Syntax } from "./syntax";
 
@@ -54,11 +55,6 @@ function takeForeignResult(selector: Selector, register: number, type: Type): vo
   if (type === Type.I32 && isWide(selector)) selector.code.emit(MOVE, type, register, Register.Ax);
   else if (type === Type.F32 && !isWide(selector)) selector.code.emit(POP_FLOAT_RESULT, type, register);
   else selector.copy(register, selector.calls.resultRegister(type));
-}
-
-function kindOf(type: Type): Kind {
-  if (isVector(type)) return Kind.Vector;
-  return isFloat(type) ? Kind.Float : Kind.Integer;
 }
 
 function x86Machine(convention: Convention, floats: FloatOpcodes, vectorBytes: number): Machine {

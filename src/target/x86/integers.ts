@@ -1,6 +1,7 @@
 /** Selection for integer and pointer arithmetic. */
 
 import { Field, NO_REGISTER } from "../../../asm-core/machine-format";
+import { fitsInt32 } from "../../codegen/patterns";
 import type { Selector } from "../../codegen/selector";
 import type { Value } from "../../ir/ids";
 import { isIntComparison, Op } from "../../ir/opcodes";
@@ -26,7 +27,7 @@ import {
   XOR,
 } from "./opcodes";
 import { MULTIPLY_WIDE } from "./opcodes-32";
-import { emitAccess, emitAddressed, emitBinary, fitsInt32, isScale, isWide, useWide } from "./operands";
+import { emitAccess, emitAddressed, emitBinary, isScale, isWide, useWide } from "./operands";
 import { Register } from "./registers";
 
 /** The instructions for an IR operation that x86 can also do on memory in place. */

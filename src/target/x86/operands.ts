@@ -5,17 +5,16 @@
 
 import { Field, NO_REGISTER } from "../../../asm-core/machine-format";
 import { Area, NO_SYMBOL } from "../../codegen/code";
+import { fitsInt32, isNearObject, isNonNegative, objectBytes } from "../../codegen/patterns";
 import type { Selector } from "../../codegen/selector";
 import { NONE, type Value } from "../../ir/ids";
 import { isCommutative, Op } from "../../ir/opcodes";
-import { isVector, Type, WORD_BYTES } from "../../ir/types";
+import { isVector, Type } from "../../ir/types";
 import { type Forms, SIGN_EXTEND } from "./opcodes";
 import { Register } from "./registers";
 
 /** How many `Index` instructions one address may absorb. */
 const LONGEST_CHAIN = 6;
-/** How far outside its object an offset may point and still be sure to fit beside the object's own address. */
-const OBJECT_MARGIN = 1 << 16;
 
 export function isWide(selector: Selector): boolean {
   return selector.machine.convention.wordBytes === 8;
@@ -23,18 +22,6 @@ export function isWide(selector: Selector): boolean {
 
 export function isScale(factor: number): boolean {
   return factor === 1 || factor === 2 || factor === 4 || factor === 8;
-}
-
-export function fitsInt32(number: number): boolean {
-  return (number | 0) === number;
-}
-
-function isNonNegative(selector: Selector, value: Value): boolean {
-  const { func } = selector;
-  const op = func.op(value);
-  if (op === Op.ZeroExtend) return true;
-  if (op !== Op.And && op !== Op.Shr && op !== Op.Max) return false;
-  return func.isInt(func.rhs(value)) && func.imm(func.rhs(value)) >= (op === Op.Shr ? 1 : 0);
 }
 
 /** A register with the value sign-extended to a pointer's size. */
@@ -45,12 +32,6 @@ export function useWide(selector: Selector, value: Value): number {
   const wide = selector.temporary(Type.I64);
   emitWithInput(selector, SIGN_EXTEND, Type.I64, wide, NO_REGISTER, value);
   return wide;
-}
-
-/** The size of the global or slot at `base`, or -1 for any other pointer. */
-function objectBytes({ func, locals }: Selector, base: Value): number {
-  if (func.op(base) === Op.Global) return func.module.global(func.imm(base)).words * WORD_BYTES;
-  return func.op(base) === Op.Slot ? locals.sizeOf(base) : -1;
 }
 
 function useIndex(selector: Selector, index: Value, isInBounds: boolean): number {
@@ -109,7 +90,7 @@ export function emitAddressed(
   // An access stays inside its object, so an index from the object's start is not negative.
   const isInBounds = isAccess && bytes >= 0 && offset < scale;
   const indexRegister = index === NONE ? NO_REGISTER : useIndex(selector, index, isInBounds);
-  const isNear = bytes >= 0 && offset > -OBJECT_MARGIN && offset < bytes + OBJECT_MARGIN;
+  const isNear = isNearObject(selector, base, offset);
   let symbol = NO_SYMBOL;
   let baseRegister = NO_REGISTER;
   if (isNear && func.op(base) === Op.Slot) {

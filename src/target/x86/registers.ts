@@ -23,11 +23,6 @@ export enum Register {
 
 export const REGISTER_COUNT = 16;
 
-/** The first `count` float registers. */
-export function floatRegisters(count: number): number[] {
-  return Array.from({ length: count }, (_, index) => FIRST_FLOAT + index);
-}
-
 /** By size in bytes. */
 const INTEGER_NAMES: Record<number, string> = {
   1: "al dl cl sil dil r8b r9b r10b r11b bl bpl r12b r13b r14b r15b spl",

@@ -1,6 +1,7 @@
 /** Selection for vectors of eight lanes, with AVX2. */
 
 import { Field, NO_REGISTER, Trait } from "../../../asm-core/machine-format";
+import { isSplatOf } from "../../codegen/patterns";
 import type { Selector } from "../../codegen/selector";
 import type { Value } from "../../ir/ids";
 import { isComparison, isIntComparison, Op } from "../../ir/opcodes";
@@ -80,11 +81,6 @@ function compute(selector: Selector, opcode: number, first: number, second = NO_
   const result = selector.temporary(Type.VI32);
   selector.code.set(selector.code.emit(opcode, Type.VI32, result, first, second), Field.Immediate, immediate);
   return result;
-}
-
-function isSplatOf(selector: Selector, value: Value, bits: number): boolean {
-  const { func } = selector;
-  return func.op(value) === Op.Splat && func.isConstant(func.lhs(value)) && func.imm(func.lhs(value)) === bits;
 }
 
 /** AVX2 has only equal and greater. These comparisons are computed as the opposite one. */
