@@ -1,6 +1,6 @@
 /** Calls and parameters, by the target's `Convention`. */
 
-import { CallField, Field, Kind, NO_REGISTER } from "../../asm-core/machine-format";
+import { CallField, FIRST_FLOAT, Field, Kind, NO_REGISTER } from "../../asm-core/machine-format";
 import { EXTERNS } from "../ir/externs";
 import type { Value } from "../ir/ids";
 import { grown, ints } from "../ir/memory";
@@ -24,10 +24,11 @@ class Placement {
   constructor(private readonly machine: Machine) {}
 
   add(type: Type): void {
-    const { integerArguments, floatArguments, wordBytes } = this.machine.convention;
+    const { integerArguments, floatArguments, wordBytes, moveBits } = this.machine.convention;
     const kind = this.machine.kindOf(type);
+    const overflows = moveBits !== undefined && (type === Type.F64 || this.floatCount === floatArguments.length);
     let register = NO_REGISTER;
-    if (kind === Kind.Integer) {
+    if (kind === Kind.Integer || overflows) {
       if (this.integerCount < integerArguments.length) register = integerArguments[this.integerCount++];
     } else if (this.floatCount < floatArguments.length) register = floatArguments[this.floatCount++];
     this.registers.push(register);
@@ -72,8 +73,29 @@ export class Calls {
   receiveParameters(): void {
     const selector = this.selector;
     for (const parameter of selector.func.params) {
-      if (selector.isDemanded(parameter)) selector.copy(selector.define(parameter), this.parameterRegister(parameter));
+      if (!selector.isDemanded(parameter)) continue;
+      const register = this.parameterRegister(parameter);
+      const moveBits = this.crossingMove(parameter, register);
+      if (moveBits === undefined) selector.copy(selector.define(parameter), register);
+      else selector.code.emit(moveBits, selector.func.type(parameter), selector.define(parameter), register);
     }
+  }
+
+  /** The opcode to use instead of a copy, if `value` is a float that travels in an integer register. */
+  private crossingMove(value: Value, register: number): number | undefined {
+    const { machine, func } = this.selector;
+    const crosses = register < FIRST_FLOAT && machine.kindOf(func.type(value)) !== Kind.Integer;
+    return crosses ? machine.convention.moveBits : undefined;
+  }
+
+  /** Calls a function of the C compiler's support library on the operands of `value`. Returns the result's register. */
+  callHelper(name: string, value: Value, result: Type): number {
+    const { code, machine, symbols } = this.selector;
+    const passed = this.passArguments(value, 0);
+    const row = code.emit(machine.basic.callForeign ?? machine.basic.call, Type.Void);
+    code.set(row, Field.Symbol, symbols.intern(name));
+    code.set(row, Field.Immediate, this.addRecord(passed, this.program.callerSaved));
+    return this.resultRegister(result);
   }
 
   select(call: Value): void {
@@ -120,21 +142,22 @@ export class Calls {
   private passArguments(call: Value, first: number): RegisterSet {
     const selector = this.selector;
     const { code, func, machine } = selector;
-    const { stackPointer, floatCountRegister } = machine.convention;
+    const { stackPointer, floatCountRegister, widensStackArguments } = machine.convention;
     const placement = new Placement(machine);
     for (let index = first; index < func.operandCount(call); index++) {
       const argument = func.operand(call, index);
       const type = func.type(argument);
       placement.add(type);
       if (placement.registers[index - first] !== NO_REGISTER) continue;
-      const row = code.emit(machine.basic.store(type), type, NO_REGISTER, selector.use(argument), stackPointer);
+      const stored = widensStackArguments && type === Type.I32 ? Type.Ptr : type;
+      const row = code.emit(machine.basic.store(stored), stored, NO_REGISTER, selector.use(argument), stackPointer);
       code.setDisplacement(row, Area.Outgoing, placement.offsets[index - first]);
     }
     this.outgoingBytes = Math.max(this.outgoingBytes, placement.stackBytes);
     const passed = { integers: 0, floats: 0 };
     for (let index = 0; index < placement.registers.length; index++) {
       if (placement.registers[index] === NO_REGISTER) continue;
-      selector.move(placement.registers[index], func.operand(call, first + index));
+      this.passInRegister(placement.registers[index], func.operand(call, first + index));
       addRegister(passed, placement.registers[index]);
     }
     if (floatCountRegister !== undefined && func.op(call) === Op.CallExtern && EXTERNS[func.imm(call)].variadic) {
@@ -142,5 +165,13 @@ export class Calls {
       addRegister(passed, floatCountRegister);
     }
     return passed;
+  }
+
+  private passInRegister(register: number, argument: Value): void {
+    const selector = this.selector;
+    const moveBits = this.crossingMove(argument, register);
+    const bits = selector.func.type(argument) === Type.F64 ? Type.I64 : Type.I32;
+    if (moveBits === undefined) selector.move(register, argument);
+    else selector.code.emit(moveBits, bits, register, selector.use(argument));
   }
 }

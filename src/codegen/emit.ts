@@ -16,6 +16,7 @@ import { describeAllocation } from "./observer";
 import { Printer } from "./printer";
 import { Program } from "./program";
 import { without } from "./registers";
+import { Relaxer } from "./relax";
 import { selectInstructions } from "./select";
 import { Selector } from "./selector";
 import { sinkSteps } from "./steps";
@@ -42,11 +43,13 @@ function allocationProblem(program: Program, { blocks, calls, code }: Selector):
 
 export class BackEnd {
   private readonly printer: Printer;
+  private readonly relaxer: Relaxer | undefined;
   /** The step that is running, for the report of a fault. */
   private step = "";
 
   constructor(private readonly machine: Machine) {
     this.printer = new Printer(machine);
+    this.relaxer = machine.branchLimits && new Relaxer(machine.opcodes, machine.branchLimits);
   }
 
   /** Functions are done in the order of their definitions, so a call usually knows what its callee overwrites. */
@@ -70,6 +73,7 @@ export class BackEnd {
     const { code } = program;
     this.step = "select";
     code.clear();
+    this.machine.prepare?.(func, options.optimize);
     if (options.optimize) sinkSteps(func);
     const selector = new Selector(program, func, new MachineBlocks(func));
     selectInstructions(selector);
@@ -88,7 +92,9 @@ export class BackEnd {
     program.clobbers[func.id] = without(written, program.calleeSaved);
 
     this.step = "linearize";
+    const firstLabel = program.symbols.labelCount;
     linearize(selector, allocation, frame, options.debug !== undefined);
+    this.relaxer?.relax(code, firstLabel, program.symbols.labelCount);
 
     this.step = "print";
     return this.printFunction(program, func, options);

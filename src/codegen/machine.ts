@@ -1,11 +1,13 @@
 /** What a target gives the shared back end. docs/back-end.md walks through it. */
 
 import type { Kind } from "../../asm-core/machine-format";
+import type { Func } from "../ir/func";
 import type { Value } from "../ir/ids";
 import type { Type } from "../ir/types";
 import type { Code } from "./code";
 import type { Frame } from "./frame";
 import type { OpcodeTable } from "./opcodes";
+import type { BranchLimits } from "./relax";
 import type { Selector } from "./selector";
 import type { Symbols } from "./symbols";
 
@@ -24,6 +26,13 @@ export interface Convention {
   readonly floatResult: number;
   /** Tells a variadic function how many float registers hold arguments. */
   readonly floatCountRegister?: number;
+  /**
+   * If set, a float that is variadic or finds no float register is passed like an integer. This opcode moves its bits
+   * from operand 1 to operand 0, and takes the type of operand 0.
+   */
+  readonly moveBits?: number;
+  /** Whether an integer argument on the stack must fill its whole word. */
+  readonly widensStackArguments?: boolean;
 }
 
 /** The opcodes that the shared code emits. Those that move data follow the layout in `code.ts`. */
@@ -65,8 +74,13 @@ export interface Machine {
   readonly convention: Convention;
   readonly syntax: Syntax;
   readonly vectorBytes: number;
+  /** Needed unless the assembler makes every branch reach its label. */
+  readonly branchLimits?: BranchLimits;
 
   kindOf(type: Type): Kind;
+
+  /** Edits a function's instructions, but not its blocks, into a form that selects better. */
+  prepare?(func: Func, optimize: boolean): void;
 
   /**
    * Emits the code of one IR instruction that is not a phi, call, jump or return.

@@ -9,12 +9,12 @@ import type { Module } from "../ir/module";
 export class Symbols {
   /** The definitions of constants and jump tables. */
   readOnlyData = "";
+  labelCount = 0;
 
   private readonly names = [""];
   private readonly ids = new Map<string, number>();
   private readonly constants = new Map<string, number>();
   private readonly globalIds: Int32Array;
-  private labelCount = 0;
 
   constructor(private readonly module: Module) {
     this.globalIds = new Int32Array(module.globalLimit);
