@@ -28,7 +28,7 @@ export interface Explanation extends Program, Blame {
   readonly answer: string;
 }
 
-const CACHE_FOLDER = packagePath("node_modules", ".cache", "sysyc-fuzz");
+const CACHE_FOLDER = packagePath(".cache", "fuzz-answers");
 
 function hash(text: string): string {
   return createHash("sha1").update(text).digest("hex");

@@ -128,6 +128,7 @@ async function fuzz(firstSeed: number, count: number, configurations: Configurat
 }
 
 async function main(): Promise<void> {
+  process.chdir(process.env.INIT_CWD ?? ".");
   const { values } = parseArgs({ options: OPTIONS });
   const [seed, count, explained, shrinkSeconds] = (["seed", "count", "explain", "shrink-time"] as const).map((option) =>
     wholeNumber(option, values[option]),
