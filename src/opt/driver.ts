@@ -54,7 +54,8 @@ class Driver {
       target,
       threads: target.threads !== undefined && (options.threads ?? target.threads.byDefault),
       eager: options.eager ?? false,
-      remark: onRemark && ((position, message) => onRemark({ position, pass: this.passName, message })),
+      remark:
+        onRemark && ((position, message, places = []) => onRemark({ position, pass: this.passName, message, places })),
     };
   }
 
