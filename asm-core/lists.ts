@@ -44,9 +44,14 @@ export class List {
     this.items[this.length++] = value;
   }
 
+  @inline
   pushPair(first: i32, second: i32): void {
-    this.push(first);
-    this.push(second);
+    const length = this.length;
+    if (length + 2 > this.capacity) this.grow();
+    const free = this.items.from(length);
+    free[0] = first;
+    free[1] = second;
+    this.length = length + 2;
   }
 
   @inline

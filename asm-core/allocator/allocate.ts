@@ -42,7 +42,7 @@ function colourOrSpill(isShrinkWrapped: bool): void {
     if (round === 0) coalesce();
     measureUsage();
     let evictions = round === 0 ? relievePressure() : List.create(0);
-    if (evictions.length === 0) evictions = evictionsOf(colourGraph(isShrinkWrapped));
+    if (evictions.length === 0) evictions = evictionsOf(colourGraph(isShrinkWrapped, round === 0));
     if (evictions.length === 0) return;
     if (round < FIRST_BLUNT_ROUND) splitAroundLoops(evictions);
     spill(evictions, round < FIRST_BLUNT_ROUND);

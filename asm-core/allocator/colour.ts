@@ -56,6 +56,7 @@ let wishes!: Masks;
 let untouched: u64 = 0;
 /** Scratch, by physical register. All zero between uses. */
 let scores!: Floats;
+let spillsByChoice = false;
 let pending!: List;
 let rivals!: SparseSet;
 /** By node: 1 if it is mentioned before the prologue. */
@@ -103,6 +104,12 @@ function scoreHints(node: i32, share: f32, looksFurther: bool): u64 {
   return hinted;
 }
 
+function copyWeight(node: i32): f32 {
+  let weight: f32 = 0;
+  for (let index = hints.start(node); index < hints.end(node); index++) weight += hintWeight(hints.items[index]);
+  return weight;
+}
+
 function lowest(registers: u64): u64 {
   return registers & (~registers + 1);
 }
@@ -133,7 +140,9 @@ function cheapestOf(node: i32, free: u64, wished: u64): i32 {
     }
   }
   for (let rest = hinted; rest !== 0; rest &= rest - 1) scores[ctz(rest) as i32] = 0;
-  return best;
+  // A value that mostly goes from one call to the next is better loaded and stored just where it is wanted.
+  const isOnlyPassing = (exposed & bit(best)) !== 0 && spillCost(node) < least + copyWeight(node);
+  return isOnlyPassing && spillsByChoice && !unspillable[node] ? NO_REGISTER : best;
 }
 
 function evictionCost(node: i32): f32 {
@@ -235,7 +244,8 @@ function markUnframedNodes(): void {
 }
 
 /** Needs the graph and usage. Returns the nodes that are left without a colour. */
-export function colourGraph(isShrinkWrapped: bool): List {
+export function colourGraph(isShrinkWrapped: bool, isFirstTry: bool): List {
+  spillsByChoice = isFirstTry;
   colours = filled(kinds.length, NO_REGISTER);
   for (let register = 0; register < FIRST_VIRTUAL; register++) colours[register] = register;
   wishes = Masks.zeros(kinds.length);

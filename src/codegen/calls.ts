@@ -12,6 +12,10 @@ import type { Program } from "./program";
 import { addRegister, FLOAT_BYTES, type RegisterSet } from "./registers";
 import type { Selector } from "./selector";
 
+export function isCall(op: Op): boolean {
+  return op >= Op.Call && op <= Op.CallIndirect;
+}
+
 /** Where each argument of a list goes. */
 class Placement {
   /** A register, or `NO_REGISTER` and a stack offset. */

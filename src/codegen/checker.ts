@@ -127,7 +127,7 @@ class Checker {
       const place = row[Field.Operand + index];
       this.checkOperand(row, index, value, place);
       if (value !== NO_REGISTER && this.hasRole(row, index, Role.Define)) this.needed.define(value, place);
-      if (this.hasRole(row, index, Role.Early)) this.checkEarly(original, row, index);
+      if (this.hasRole(row, index, Role.Early)) this.checkEarly(row, index);
     }
     if (this.has(row, Trait.Call)) this.checkCall(row[Field.Immediate] * CallField.Count);
     for (let index = 0; index < OPERAND_COUNT; index++) {
@@ -149,13 +149,11 @@ class Checker {
     if (!fits || place >= FIRST_VIRTUAL) throw new Error(`${value} cannot be in ${place}`);
   }
 
-  private checkEarly(original: Int32Array, row: Int32Array, early: number): void {
-    const tied = this.has(row, Trait.Tied) ? original[Field.Operand + 1] : NO_REGISTER;
+  private checkEarly(row: Int32Array, early: number): void {
+    const place = row[Field.Operand + early];
+    if (this.has(row, Trait.Tied) && place === row[Field.Operand + 1]) return;
     for (let index = 0; index < OPERAND_COUNT; index++) {
-      if (index === early || original[Field.Operand + index] === tied) continue;
-      // A use that the instruction also defines is the same value by another name.
-      if (original[Field.Operand + index] === original[Field.Operand + early]) continue;
-      if (row[Field.Operand + index] === row[Field.Operand + early]) throw new Error("an input is overwritten early");
+      if (index !== early && row[Field.Operand + index] === place) throw new Error("an input is overwritten early");
     }
   }
 

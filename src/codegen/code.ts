@@ -4,7 +4,15 @@
  * or stores operand 1.
  */
 
-import { FIRST_FLOAT, FIRST_VIRTUAL, Field, Kind, NO_REGISTER } from "../../asm-core/machine-format";
+import {
+  COPY,
+  FIRST_FLOAT,
+  FIRST_VIRTUAL,
+  Field,
+  Kind,
+  NO_REGISTER,
+  OPERAND_COUNT,
+} from "../../asm-core/machine-format";
 import { NO_POSITION } from "../ir/ids";
 import { grown, ints } from "../ir/memory";
 import type { Type } from "../ir/types";
@@ -87,6 +95,15 @@ export class Code {
   /** Takes the last row out of the order and returns it. */
   retract(): number {
     return this.order[--this.length];
+  }
+
+  /** Makes a row that is in the order do nothing: it copies its result onto itself, and the allocator drops it. */
+  erase(row: number): void {
+    const result = this.operand(row, 0);
+    this.rows.fill(0, row * Field.Count, row * Field.Count + Field.Position);
+    this.set(row, Field.Opcode, COPY);
+    this.set(row, Field.Type, this.kinds[result]);
+    for (let index = 0; index < OPERAND_COUNT; index++) this.setOperand(row, index, index < 2 ? result : NO_REGISTER);
   }
 
   /** Reverses the order from `start` on. */

@@ -6,6 +6,7 @@ import { ints } from "../ir/memory";
 import { hasEffect, Op } from "../ir/opcodes";
 import { Type } from "../ir/types";
 import { BlockKind } from "./blocks";
+import { isCall } from "./calls";
 import { Generic } from "./opcodes";
 import type { Selector } from "./selector";
 
@@ -63,7 +64,7 @@ class FunctionSelection {
 
   private selectBody(block: Block): void {
     const selector = this.selector;
-    const { code, func, epochs } = selector;
+    const { func, epochs } = selector;
     this.epoch++;
     for (let value = func.first(block); value !== NONE; value = func.next(value)) {
       epochs[value] = this.epoch;
@@ -73,11 +74,10 @@ class FunctionSelection {
       const op = func.op(value);
       if (op === Op.Phi) break;
       if (!selector.isDemanded(value) && !hasEffect(op)) continue;
-      selector.root = value;
-      code.position = func.position(value);
+      selector.enterRoot(value);
       if (op === Op.Jump) this.takeEdge(func.outgoing(block, 0));
       else if (op === Op.Return) this.leave(func.operandCount(value) === 0 ? NONE : func.lhs(value));
-      else if (op >= Op.Call && op <= Op.CallIndirect) selector.calls.select(value);
+      else if (isCall(op)) selector.calls.select(value);
       else selector.machine.select(selector, value);
       this.finishRoot();
     }

@@ -12,7 +12,7 @@ import { ints, Table } from "../ir/memory";
 import { Op } from "../ir/opcodes";
 import { isVector, type Type } from "../ir/types";
 import type { MachineBlocks } from "./blocks";
-import { Calls } from "./calls";
+import { Calls, isCall } from "./calls";
 import { Area, type Code } from "./code";
 import { Locals } from "./frame";
 import type { Machine } from "./machine";
@@ -21,6 +21,8 @@ import type { Symbols } from "./symbols";
 
 /** A constant is hoisted out of a loop nest if its use runs at least this many times per entry. */
 const WORTH_HOISTING = 1.5;
+/** How many rows apart two instructions may be and still share a temporary. */
+const SHARING_DISTANCE = 24;
 /** How many users of a value a question about all of them looks at. */
 const USERS_CONSIDERED = 6;
 
@@ -38,6 +40,11 @@ export class Selector {
   readonly calls: Calls;
   /** The instruction being selected. */
   root = NONE;
+  /** The first row of the root, and the first that no call or block boundary separates from it. */
+  private rootStart = 0;
+  private shareBarrier = 0;
+  /** By key of `share`: one more than its row. */
+  private readonly sharedRows: Table<Value>;
 
   private readonly registers: Int32Array;
   /** By instruction: two have the same number if they share a block and nothing between them writes memory. */
@@ -59,6 +66,7 @@ export class Selector {
     this.locals = new Locals(func, program.machine);
     this.calls = new Calls(program, this);
     this.registers = ints(func.valueLimit);
+    this.sharedRows = new Table(func.valueLimit);
     this.epochs = ints(func.valueLimit);
     this.hoistedRegisters = new Table(blocks.regionCount > 1 ? 2 * func.valueLimit : 0);
   }
@@ -89,10 +97,34 @@ export class Selector {
     const key = 2 * value + (isVector(type) ? 1 : 0);
     if (this.hoistedRegisters.get(key) !== 0) return this.hoistedRegisters.get(key);
     const register = this.temporary(type);
-    if (this.hoists) {
-      this.hoistedRegisters.set(key, register);
-      this.hoisted.push({ register, value, type });
-    } else this.materialize(register, value, type);
+    if (!this.hoists) {
+      const first = this.code.rowCount;
+      this.materialize(register, value, type);
+      return isVector(type) ? register : this.share(value, first);
+    }
+    this.hoistedRegisters.set(key, register);
+    this.hoisted.push({ register, value, type });
+    return register;
+  }
+
+  /**
+   * Takes the rows from `first` on, which have just made a temporary from nothing but `key` (its sign extension, say),
+   * and returns the register to use. If a nearby later instruction made the same, it gets this one instead.
+   */
+  share(key: Value, first: number): number {
+    const code = this.code;
+    const row = code.rowCount - 1;
+    const later = this.sharedRows.get(key) - 1;
+    if (row === first) this.sharedRows.set(key, row + 1);
+    if (row !== first || later < Math.max(this.shareBarrier, row - SHARING_DISTANCE)) return code.operand(row, 0);
+    const register = code.operand(later, 0);
+    if (later >= this.rootStart) {
+      this.sharedRows.set(key, later + 1);
+      code.retract();
+    } else {
+      code.setOperand(row, 0, register);
+      code.erase(later);
+    }
     return register;
   }
 
@@ -173,7 +205,17 @@ export class Selector {
     let nest = blocks.region(block);
     while (nest !== 0 && blocks.parentRegion(nest) !== 0) nest = blocks.parentRegion(nest);
     this.hoists = nest !== 0 && blocks.frequency(block) >= WORTH_HOISTING * blocks.frequency(blocks.header(nest) - 1);
+    this.shareBarrier = this.code.rowCount;
+    this.rootStart = this.code.rowCount;
     this.loop = blocks.loops.loopOf(source);
+  }
+
+  enterRoot(value: Value): void {
+    const { code, func } = this;
+    if (isCall(func.op(value))) this.shareBarrier = code.rowCount;
+    this.root = value;
+    this.rootStart = code.rowCount;
+    code.position = func.position(value);
   }
 
   /** Emits the constants of the loop nest that has just been selected. */

@@ -37,7 +37,8 @@ function areFlagsLive(code: Code): boolean {
   for (let place = code.length - 1; place >= Math.max(0, code.length - LOOK_BACK); place--) {
     const opcode = code.opcode(code.order[place]);
     if (OPCODES.has(opcode, X86Trait.Compares)) return true;
-    if (OPCODES.has(opcode, X86Trait.ReadsFlags | Trait.Call) || opcode === ZERO) return false;
+    if (OPCODES.has(opcode, X86Trait.ReadsFlags | Trait.Call) || opcode === ZERO || opcode <= Generic.StackDepth)
+      return false;
   }
   return code.length > LOOK_BACK;
 }

@@ -30,8 +30,8 @@ export function useWide(selector: Selector, value: Value): number {
   if (func.type(value) !== Type.I32 || !isWide(selector) || isNonNegative(selector, value)) return selector.use(value);
   if (func.isInt(value)) return selector.use(func.int(func.imm(value), Type.I64));
   const wide = selector.temporary(Type.I64);
-  emitWithInput(selector, SIGN_EXTEND, Type.I64, wide, NO_REGISTER, value);
-  return wide;
+  const row = emitWithInput(selector, SIGN_EXTEND, Type.I64, wide, NO_REGISTER, value);
+  return selector.code.opcode(row) === SIGN_EXTEND.memory ? wide : selector.share(value, row);
 }
 
 function useIndex(selector: Selector, index: Value, isInBounds: boolean): number {
