@@ -46,7 +46,7 @@ export enum Kind {
 export enum Role {
   Use = 1,
   Define = 2,
-  /** Written before the uses are read, so it cannot share a register with them. */
+  /** Written before the uses are read, so it cannot share a register with them, nor be one of them. */
   Early = 4,
   /** A use that may be read straight from its spill slot, if no other operand is. */
   Foldable = 8,

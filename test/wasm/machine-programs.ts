@@ -84,7 +84,8 @@ class Builder {
     const [left, right] = [alike[picks[1] % alike.length], alike[picks[2] % alike.length]];
     if (kind === "copy") code.emit(COPY, type, target, left);
     if (kind === "constant") code.emitImmediate(CONSTANT, 0, target, -1, picks[1]);
-    if (kind === "add" || kind === "subtract") code.emit(kind === "add" ? ADD : SUBTRACT, 0, target, left, right);
+    if (kind === "add") code.emit(ADD, 0, target, left, right);
+    if (kind === "subtract") code.emit(SUBTRACT, 0, target, left, right === target ? left : right);
     if (kind === "update") code.emit(UPDATE, 0, target, left);
     if (kind === "output") code.emit(OUTPUT, 0, -1, target, left, right);
     if (kind === "temporary") {
