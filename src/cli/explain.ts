@@ -18,10 +18,9 @@ export async function explain(request: Request, console: Console): Promise<numbe
   const runner = new JobRunner({ ...request.options, emit: "asm", debug: true, remarks: true, timePasses: true });
   let story: Story | undefined;
   const result = await runner.run({ input }, (bytes, options) => {
-    const history = new History(options);
+    const history = new History(options, new Source(bytes, options.fileName ?? input));
     const settings = `${options.target ?? DEFAULT_TARGET}, ${options.optimize ? "optimized" : "-O0"}`;
-    const source = new Source(bytes, options.fileName ?? input);
-    story = { source, settings, history, result: compileRecorded(bytes, options, history) };
+    story = { settings, history, result: compileRecorded(bytes, options, history) };
     return story.result;
   });
   showMessages({ ...result, remarks: undefined, timings: undefined }, console);

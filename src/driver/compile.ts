@@ -93,9 +93,9 @@ function generate(checked: CheckedProgram, options: CompileOptions, recorder: Re
     return recorder.phase("print", () => printCfg(module.functions, source));
   }
   const debug = options.debug ? { fileName: source.fileName, lineOf: (at: number) => source.lineAt(at) } : undefined;
-  return recorder.phase("codegen", () =>
-    target.emit(module, { optimize: optimizes(options), verifyEach: options.verifyEach ?? false, debug }),
-  );
+  const emitOptions = { optimize: optimizes(options), verifyEach: options.verifyEach ?? false, debug };
+  const onAllocation = recorder.allocationListener(module);
+  return recorder.phase("codegen", () => target.emit(module, { ...emitOptions, onAllocation }));
 }
 
 function optimized(checked: CheckedProgram, target: TargetTraits, options: CompileOptions, recorder: Recorder): Module {

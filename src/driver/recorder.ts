@@ -8,6 +8,7 @@ import { printFunction } from "../ir/printer";
 import type { PassObserver } from "../opt/driver";
 import type { Remark } from "../opt/pass";
 import type { Source } from "../syntax/source";
+import type { AllocationReport } from "../target/target";
 import type { CompileResult } from "./compile";
 import { UsageError } from "./errors";
 import type { CompileOptions } from "./options";
@@ -54,6 +55,11 @@ export class Recorder {
 
   /** For subclasses that follow the IR. */
   protected passChanged(_pass: string, _functions: readonly Func[]): void {}
+
+  /** For subclasses that follow the back end. It is asked for just before that starts on `module`. */
+  allocationListener(_module: Module): ((report: AllocationReport) => void) | undefined {
+    return undefined;
+  }
 
   remarkListener(): ((remark: Remark) => void) | undefined {
     return this.options.remarks ? (remark) => this.remarks.push(remark) : undefined;

@@ -31,6 +31,7 @@ summary { cursor: pointer; padding: 2px 0; }
 .function > summary { font-weight: 600; }
 .graph { max-height: 85vh; overflow: auto; }
 table { border-collapse: collapse; }
+th { font-weight: normal; white-space: nowrap; vertical-align: top; color: var(--faint); }
 th, td { padding: 1px 16px 1px 0; text-align: left; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 .bar { height: 10px; background: var(--accent); }

@@ -2,9 +2,7 @@
 
 import type { CompileResult, PassTime } from "../driver/compile";
 import { UsageError } from "../driver/errors";
-import type { Func } from "../ir/func";
-import type { Source } from "../syntax/source";
-import { printCfg } from "./cfg";
+import type { AllocationReport } from "../target/target";
 import { drawSvg } from "./graphviz";
 import type { History, Snapshot } from "./history";
 import { renderDiff, renderListing } from "./ir-diff";
@@ -16,7 +14,6 @@ const MAX_PANE_LINES = 20_000;
 const MAX_FUNCTIONS = 200;
 
 export interface Story {
-  source: Source;
   /** Such as "x86_64, optimized". */
   settings: string;
   /** Of a compilation to assembly with `debug`, `remarks` and `timePasses`. */
@@ -25,8 +22,8 @@ export interface Story {
 }
 
 export async function renderPage(story: Story): Promise<string> {
-  const { source, settings, result, history } = story;
-  const title = escapeMarkup(source.fileName);
+  const { settings, result, history } = story;
+  const title = escapeMarkup(history.source.fileName);
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -42,7 +39,7 @@ export async function renderPage(story: Story): Promise<string> {
 <div class="code" id="assembly">${assemblyRows(result.output ?? "")}</div>
 </div>
 <h2 id="functions">Functions</h2>
-${await functionSections(history, source)}
+${await functionSections(history)}
 <h2 id="time">Time per pass</h2>
 <p class="faint">From this one run, in a compiler that had only just started. A warm one is many times faster.</p>
 ${timeTable(result.timings ?? [])}
@@ -55,7 +52,7 @@ function omitted(total: number, shown: number, what: string): string {
   return total > shown ? `<div class="gap">${total - shown} more ${what} are not shown</div>` : "";
 }
 
-function sourceRows({ source, result }: Story): string {
+function sourceRows({ history: { source }, result }: Story): string {
   const notes: string[] = [];
   const annotate = (line: number, style: string, text: string): void => {
     notes[line] = `${notes[line] ?? ""}<div class="${style}">${escapeMarkup(text)}</div>`;
@@ -87,21 +84,36 @@ function assemblyRows(assembly: string): string {
   return rows.slice(0, MAX_PANE_LINES).join("") + omitted(rows.length, MAX_PANE_LINES, "lines");
 }
 
-async function functionSections(history: History, source: Source): Promise<string> {
-  const all = [...history.snapshots.keys()];
-  const emitted = new Set(all[0].module.functions);
-  const ordered = [...emitted, ...all.filter((func) => !emitted.has(func))];
+async function functionSections({ snapshots, graphs, allocations }: History): Promise<string> {
+  const functions = [...new Set([...graphs.keys(), ...snapshots.keys()])];
   let html = "";
-  for (const func of ordered.slice(0, MAX_FUNCTIONS)) {
-    const snapshots = history.snapshots.get(func) ?? [];
-    const fate = emitted.has(func) ? "" : ", then inlined or removed";
+  for (const func of functions.slice(0, MAX_FUNCTIONS)) {
+    const versions = snapshots.get(func) ?? [];
+    const [graph, allocation] = [graphs.get(func), allocations.get(func.name)];
+    const fate = `${versions.length - 1} passes changed it${graph ? "" : "; inlined or removed"}`;
     html += `<details class="function"${func.name === "main" ? " open" : ""}>
-<summary>${escapeMarkup(func.name)} <span class="faint">changed ${snapshots.length - 1} times${fate}</span></summary>
-<h3>The IR, pass by pass</h3>${snapshots.map((_, index) => passSection(snapshots, index)).join("\n")}
-${emitted.has(func) ? `<h3>Control flow</h3><div class="graph">${await picture(func, source)}</div>` : ""}
+<summary>${escapeMarkup(func.name)} <span class="faint">${fate}</span></summary>
+<h3>The IR, pass by pass</h3>${versions.map((_, index) => passSection(versions, index)).join("\n")}
+${allocation ? `<h3>Register allocation</h3>${allocationTable(allocation)}` : ""}
+${graph ? `<h3>Control flow</h3><div class="graph">${await picture(graph)}</div>` : ""}
 </details>\n`;
   }
-  return html + omitted(all.length, MAX_FUNCTIONS, "functions");
+  return html + omitted(functions.length, MAX_FUNCTIONS, "functions");
+}
+
+function allocationTable(report: AllocationReport): string {
+  const registers = report.registers.map(
+    ({ name, values }) => `<span class="register">${escapeMarkup(name)} <span class="faint">${values}</span></span>`,
+  );
+  const rows = [
+    ["Values", report.values],
+    ["Interference edges", report.interferenceEdges],
+    ["Copies coalesced", `${report.coalesced} of ${report.copies}`],
+    ["Values spilled", `${report.spilled}, with ${report.spillAccesses} loads and stores`],
+    ["Stack frame", `${report.frameBytes} bytes`],
+    ["Values per register", registers.join("")],
+  ];
+  return `<table class="allocation">${rows.map(([name, value]) => `<tr><th>${name}</th><td>${value}</td></tr>`).join("")}</table>`;
 }
 
 function passSection(snapshots: readonly Snapshot[], index: number): string {
@@ -110,9 +122,9 @@ function passSection(snapshots: readonly Snapshot[], index: number): string {
   return `<details class="pass"><summary>${pass} <span class="faint">${summary}</span></summary><div class="code">${html}</div></details>`;
 }
 
-async function picture(func: Func, source: Source): Promise<string> {
+async function picture(dot: string): Promise<string> {
   try {
-    const svg = await drawSvg(printCfg([func], source));
+    const svg = await drawSvg(dot);
     // Ids would repeat from one picture to the next.
     return svg.slice(svg.indexOf("<svg")).replace(/<g id="\w+"/g, "<g");
   } catch (error) {

@@ -67,6 +67,7 @@ const executablePath = findProgram("chromium", "chromium-browser", "google-chrom
     t.regex((await page.locator("#assembly .chosen").allTextContents()).join("\n"), /getarray/);
     t.regex(await page.locator(".function[open] svg").textContent(), /loop at line 5/);
     t.regex((await page.locator(".function[open] .removed").allTextContents()).join("\n"), /slot/);
+    t.regex(await page.locator(".function[open] .allocation").textContent(), /Values[1-9].*Interference edges[1-9]/);
     t.regex(await page.locator(".function", { hasText: /^\s*twice/ }).textContent(), /inlined or removed/);
   },
 );
