@@ -38,6 +38,8 @@ function bundle(options: BuildOptions): Promise<unknown> {
     platform: "node",
     target: "node20",
     packages: "external",
+    // Also folds constants across files, which the interpreter would otherwise look up each time.
+    minifySyntax: true,
     logLevel: "warning",
     ...options,
   });
@@ -48,8 +50,7 @@ async function buildBundles(): Promise<void> {
     bundle({ entryPoints: ["src/index.ts", "src/bin/sysyc.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
     bundle({
       entryPoints: ["src/bin/bundle.ts"],
-      minifyWhitespace: true,
-      lineLimit: 200,
+      minify: true,
       banner: { js: "(function (module, require, __dirname) {" },
       footer: { js: "})" },
     }),
@@ -66,7 +67,7 @@ async function main(): Promise<void> {
     ),
     step("dist/asm-core.wasm", ["asm-core", "scripts/build-wasm.ts"], buildWasm),
   ]);
-  await step("dist/bundle.cache", ["src", "scripts/build.ts", "examples", "bench/programs"], async () => {
+  await step("dist/full.cache", ["src", "scripts/build.ts", "examples", "bench/programs"], async () => {
     await buildBundles();
     await node("dist/warm-up.js");
   });

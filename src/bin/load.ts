@@ -9,13 +9,18 @@ import { packagePath } from "../paths";
 
 export type Bundle = typeof import("./bundle");
 
-export const CACHE_PATH = packagePath("dist", "bundle.cache");
+/** Loading takes time in proportion to a cache's size, so a compile for the default target has a small one. */
+export type Cache = "plain" | "full";
 
-export function loadBundle(useCache = true): { bundle: Bundle; script: Script } {
+export function cachePath(cache: Cache): string {
+  return packagePath("dist", `${cache}.cache`);
+}
+
+export function loadBundle(cache?: Cache): { bundle: Bundle; script: Script } {
   const filename = packagePath("dist", "bundle.js");
-  const cachedData = useCache && existsSync(CACHE_PATH) ? readFileSync(CACHE_PATH) : undefined;
-  // The build makes the bundle one function expression, all in ASCII.
-  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+  const cachedData = cache && existsSync(cachePath(cache)) ? readFileSync(cachePath(cache)) : undefined;
+  // The build makes the bundle one function expression.
+  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
   const loaded = { exports: {} as Bundle };
   script.runInThisContext()(loaded, require, __dirname);
   return { bundle: loaded.exports, script };

@@ -3,7 +3,7 @@
 
 import { loadBundle } from "./load";
 
-// All output has been written by now, so there is nothing to wait for.
-void loadBundle()
-  .bundle.main(process.argv.slice(2))
-  .then((exitCode) => process.exit(exitCode));
+const words = process.argv.slice(2);
+const { bundle } = loadBundle(words.some((word) => word.startsWith("--")) ? "full" : "plain");
+// All output has been written by then, so there is nothing to wait for.
+void bundle.main(words).then((exitCode) => process.exit(exitCode));

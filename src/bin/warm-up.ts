@@ -1,17 +1,22 @@
-/** Makes the code cache. V8 saves only functions that have run, so it first compiles programs of many kinds. */
+/** Makes the code caches. V8 saves only functions that have run, so this first compiles programs of many kinds. */
 
-import { existsSync } from "node:fs";
 import { expandFolders, writeOutput } from "../driver/files";
 import { packagePath } from "../paths";
-import { CACHE_PATH, loadBundle } from "./load";
+import { TARGET_NAMES } from "../target/names";
+import { cachePath, loadBundle } from "./load";
 
 async function warmUp(): Promise<void> {
-  const { bundle, script } = loadBundle(false);
+  const { bundle, script } = loadBundle();
+  bundle.keepJitDefaults();
   const silent = { out: (): void => {}, error: (): void => {}, isTerminal: (): boolean => false };
-  for (const path of expandFolders([packagePath("examples"), packagePath("bench", "programs")].filter(existsSync))) {
-    await bundle.main(["-S", path, "-o", "/dev/null"], silent);
-  }
-  writeOutput(CACHE_PATH, script.createCachedData());
+  const programs = expandFolders([packagePath("examples"), packagePath("bench", "programs")]);
+  for (const path of programs) await bundle.main(["-S", path, "-o", "/dev/null"], silent);
+  writeOutput(cachePath("plain"), script.createCachedData());
+
+  const variants = [...TARGET_NAMES.map((name) => `--target=${name}`), "--emit-ir"];
+  for (const [index, path] of programs.entries()) await bundle.main([variants[index % variants.length], path], silent);
+  await bundle.main(["check", packagePath("examples")], silent);
+  writeOutput(cachePath("full"), script.createCachedData());
 }
 
 void warmUp();

@@ -2,4 +2,4 @@
 
 import { loadBundle } from "./load";
 
-void loadBundle().bundle.serveBatch();
+void loadBundle("full").bundle.serveBatch();

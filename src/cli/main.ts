@@ -7,6 +7,7 @@ import { packagePath } from "../paths";
 import { parseRequest, type Request } from "./arguments";
 import { ClosedPipe, type Console, ExitCode, PROCESS_CONSOLE, painterFor } from "./console";
 import { HELP } from "./help";
+import { tuneJitFor } from "./jit";
 import { exitCodeOf, formatFailure } from "./messages";
 import { showResult, singleJob } from "./single";
 
@@ -43,7 +44,12 @@ async function dispatch(request: Request, words: readonly string[], console: Con
 
   const job = singleJob(request);
   if (job === undefined) return (await import("./many")).compileMany(request, console);
-  const compileOne = async (signal?: AbortSignal): Promise<number> =>
-    showResult(await new JobRunner(request.options, signal).run(job), console);
-  return request.options.emit === "executable" ? (await import("./progress")).interruptible(compileOne) : compileOne();
+  const linking = request.options.emit === "executable";
+  const compileOne = async (signal?: AbortSignal): Promise<number> => {
+    const runner = new JobRunner(request.options, signal);
+    if (linking) await runner.tools();
+    tuneJitFor(job.input);
+    return showResult(await runner.run(job), console);
+  };
+  return linking ? (await import("./progress")).interruptible(compileOne) : compileOne();
 }

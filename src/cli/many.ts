@@ -1,10 +1,11 @@
 /** Compiling to `--out-dir`, and `sysyc check`. */
 
-import { compileFiles } from "../driver/batch";
+import { runBatch } from "../driver/batch";
 import { UsageError } from "../driver/errors";
 import type { FileResult } from "../driver/job";
 import type { Request } from "./arguments";
 import { type Console, ExitCode } from "./console";
+import { tuneJit } from "./jit";
 import { exitCodeOf, showMessages } from "./messages";
 import { interruptible, OrderedProgress } from "./progress";
 
@@ -13,7 +14,7 @@ export async function compileMany({ paths, flags, options, jobs }: Request, cons
     showMessages(flags.json ? { ...result, diagnostics: [] } : result, target),
   );
   const results = await interruptible((signal) =>
-    compileFiles(paths, {
+    runBatch(paths, tuneJit, {
       ...options,
       outDir: flags["out-dir"],
       jobs,

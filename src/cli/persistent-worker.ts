@@ -8,6 +8,7 @@ import { UsageError } from "../driver/errors";
 import { STANDARD_INPUT } from "../driver/files";
 import type { Request } from "./arguments";
 import { type Console, ExitCode } from "./console";
+import { keepJitDefaults } from "./jit";
 
 type Main = (words: readonly string[], console: Console, admit: (request: Request) => void) => Promise<number>;
 
@@ -19,6 +20,7 @@ interface WorkRequest {
 
 /** The other words of the worker's own command line go in front of each request's. */
 export async function serveRequests(words: readonly string[], console: Console, main: Main): Promise<number> {
+  keepJitDefaults();
   const commonWords = words.filter((word) => word !== "--persistent_worker");
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
     if (line.trim() === "") continue;

@@ -5,18 +5,21 @@ import { JobRunner } from "../driver/job";
 import { describeSignal, withScratchFolder } from "../driver/processes";
 import { onlyPath, type Request } from "./arguments";
 import type { Console } from "./console";
+import { tuneJitFor } from "./jit";
 import { exitCodeOf, showMessages } from "./messages";
 import { interruptible } from "./progress";
 
 export function run(request: Request, console: Console): Promise<number> {
   return interruptible(async (signal) => {
     const runner = new JobRunner(request.options, signal);
-    const result = await runner.run({ input: onlyPath(request) });
+    const toolchain = await runner.tools();
+    const input = onlyPath(request);
+    tuneJitFor(input);
+    const result = await runner.run({ input });
     showMessages(result, console);
     const { output } = result;
     if (output === undefined) return exitCodeOf(result);
 
-    const toolchain = await runner.tools();
     toolchain.requireTools();
     return withScratchFolder(async (folder) => {
       const program = join(folder, "program");

@@ -11,6 +11,7 @@ import { commonFolder, makeFolder } from "../driver/plan";
 import { mapConcurrently, withScratchFolder } from "../driver/processes";
 import { positiveNumber, type Request } from "./arguments";
 import { type Console, ExitCode, PLAIN } from "./console";
+import { tuneJit } from "./jit";
 import { formatMessages } from "./messages";
 import { interruptible, OrderedProgress } from "./progress";
 import { outputPathOf } from "./single";
@@ -51,6 +52,7 @@ async function runCases(
   const language = options.emit === "ir" ? "ir" : "asm";
   toolchain.requireTools();
   if (language === "ir") toolchain.locate("llc");
+  tuneJit(cases.reduce((sum, each) => sum + (statOf(each.source)?.size ?? 0), 0));
 
   const runCase = async ({ source, inputFile, expectedFile }: Case, folder: string): Promise<CaseResult> => {
     if (expectedFile === undefined) return { file: source, status: "skipped", message: "no .out file", seconds: 0 };

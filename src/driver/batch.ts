@@ -34,82 +34,109 @@ export interface Progress {
 /** What the threads share. */
 interface Queue {
   jobs: Job[];
-  /** Indices of `jobs`, largest file first. */
+  /** Indices of `jobs`, in the order they are taken. */
   order: number[];
   /** One counter: the next place in `order`. */
   next: Int32Array;
   options: FileOptions;
 }
 
-/** How much source there must be for each thread, and what a file costs beside its length. */
-const BYTES_PER_THREAD = 400_000;
-const BYTES_PER_FILE = 1000;
+/**
+ * The estimated milliseconds of work that justify one more thread. A thread keeps a second core busy with its JIT
+ * compiler for its first seconds, so the bar is much lower while there are cores to spare.
+ */
+const WORK_PER_THREAD = 1500;
+const WORK_PER_THREAD_WITH_SPARE_CORE = 300;
 /** How long the calling thread compiles before it lets timers, signals and messages through. */
 const SLICE_MILLISECONDS = 20;
 
 /** Compiles files, and the sources below folders. The results are in input order; a bad file does not stop the rest. */
-export async function compileFiles(paths: readonly string[], options: BatchOptions = {}): Promise<FileResult[]> {
+export function compileFiles(paths: readonly string[], options: BatchOptions = {}): Promise<FileResult[]> {
+  return runBatch(paths, () => {}, options);
+}
+
+/** Calls `beforeWorkingAlone` with the size of the sources, if no worker thread is going to start. */
+export async function runBatch(
+  paths: readonly string[],
+  beforeWorkingAlone: (sourceBytes: number) => void,
+  options: BatchOptions,
+): Promise<FileResult[]> {
   const { outDir, jobs: limit = availableParallelism(), onProgress, signal, ...fileOptions } = options;
   validateOptions(compileOptionsOf(fileOptions));
+  if (!Array.isArray(paths)) throw new TypeError("the paths must be an array");
   if (!Number.isInteger(limit) || limit < 1) throw new UsageError("the number of jobs must be a positive integer");
   const linking = options.emit === "executable";
   if (linking && outDir === undefined) throw new UsageError("executables need an output folder");
-  signal?.throwIfAborted();
 
   const jobs = planJobs(paths, options.emit, outDir);
   const runner = new JobRunner(fileOptions, signal);
   if (linking) (await runner.tools()).locate("cc");
+  signal?.throwIfAborted();
+  if (jobs.length === 0) return [];
   makeOutputFolders(jobs);
-  const order = jobs.map((_, index) => index).sort((first, second) => jobs[second].bytes - jobs[first].bytes);
-  const queue: Queue = { jobs, order, next: new Int32Array(new SharedArrayBuffer(4)), options: fileOptions };
 
-  const results = new Array<FileResult>(jobs.length);
+  // Linking takes far longer than compiling, and happens in other processes: one thread keeps many linkers busy.
+  const lanes = linking ? Math.min(limit, jobs.length) : 1;
+  const threads = linking ? 1 : Math.min(limit, jobs.length, usefulThreads(jobs));
+  if (threads === 1) beforeWorkingAlone(jobs.reduce((sum, job) => sum + job.bytes, 0));
+  const order = jobs.map((_, index) => index).sort((first, second) => jobs[second].bytes - jobs[first].bytes);
+  // With nobody to balance against, the small files go first and warm the JIT up for the large ones.
+  if (lanes * threads === 1) order.reverse();
+  const queue: Queue = { jobs, order, next: new Int32Array(new SharedArrayBuffer(4)), options: fileOptions };
+  return work(queue, runner, lanes, threads - 1, options);
+}
+
+function usefulThreads(jobs: readonly PlannedJob[]): number {
+  // Large files are mostly simple, repetitive code.
+  const milliseconds = jobs.reduce((sum, job) => sum + 1 + 2 * Math.sqrt(job.bytes / 1000), 0);
+  const withSpareCores = Math.min(milliseconds / WORK_PER_THREAD_WITH_SPARE_CORE, availableParallelism() / 2);
+  return Math.floor(Math.max(1, milliseconds / WORK_PER_THREAD, withSpareCores));
+}
+
+/** Empties the queue with `laneCount` jobs under way on this thread, and `workerCount` more threads. */
+async function work(
+  queue: Queue,
+  runner: JobRunner,
+  laneCount: number,
+  workerCount: number,
+  { onProgress, signal }: BatchOptions,
+): Promise<FileResult[]> {
+  const total = queue.jobs.length;
+  const results = new Array<FileResult>(total);
   const workers: Worker[] = [];
-  let lanes: Promise<void>[] = [];
+  const lanes: Promise<void>[] = [];
   let onAbort = (): void => {};
   try {
-    await new Promise<void>((resolve, reject) => {
+    return await new Promise<FileResult[]>((resolve, reject) => {
+      const fail = (reason: unknown): void => {
+        closeQueue(queue);
+        reject(reason);
+      };
       let done = 0;
       const record = (index: number, result: FileResult): void => {
         if (signal?.aborted) return;
         results[index] = result;
         done++;
         try {
-          onProgress?.({ done, total: jobs.length, index, result });
+          onProgress?.({ done, total, index, result });
         } catch (error) {
-          reject(error);
+          fail(error);
         }
-        if (done === jobs.length) resolve();
+        if (done === total) resolve(results);
       };
-      onAbort = () => {
-        closeQueue(queue);
-        reject(signal?.reason);
-      };
+      onAbort = () => fail(signal?.reason);
       signal?.addEventListener("abort", onAbort);
-      if (signal?.aborted) onAbort();
-      if (jobs.length === 0) resolve();
-      // Linking takes far longer than compiling, and happens in other processes: one thread keeps many linkers busy.
-      for (let count = linking ? 0 : workerCount(jobs, limit); count > 0; count--) {
-        workers.push(startWorker(queue, record).on("error", reject));
-      }
-      const laneCount = linking ? Math.min(limit, jobs.length) : 1;
-      lanes = Array.from({ length: laneCount }, () => drain(queue, runner, record).catch(reject));
+      while (workers.length < workerCount) workers.push(startWorker(queue, record).on("error", fail));
+      while (lanes.length < laneCount) lanes.push(drain(queue, runner, record).catch(fail));
     });
-    return results;
   } finally {
     signal?.removeEventListener("abort", onAbort);
-    closeQueue(queue);
     await Promise.all(lanes);
     await stopWorkers(
       workers,
-      jobs.filter((_, index) => results[index] === undefined),
+      queue.jobs.filter((_, index) => results[index] === undefined),
     );
   }
-}
-
-function workerCount(jobs: readonly PlannedJob[], limit: number): number {
-  const work = jobs.reduce((sum, job) => sum + job.bytes + BYTES_PER_FILE, 0);
-  return Math.min(limit, jobs.length, Math.floor(work / BYTES_PER_THREAD)) - 1;
 }
 
 function closeQueue(queue: Queue): void {

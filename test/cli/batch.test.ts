@@ -59,13 +59,13 @@ test("check --json prints the diagnostics as data", async (t) => {
 });
 
 test("worker threads give what compile() gives, in input order", async (t) => {
-  const files = largeSuite(60);
+  const files = largeSuite(150);
   const cwd = folderWith(t, files);
   const counts = [];
   const results = await compileFiles([join(cwd, "in"), join(cwd, "missing.sy")], {
     jobs: 3,
     // Holds this thread back, so that the workers get their share.
-    onProgress: ({ done }) => counts.push(done) && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20),
+    onProgress: ({ done }) => counts.push(done) && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10),
   });
   t.deepEqual(
     counts,
@@ -80,7 +80,7 @@ test("worker threads give what compile() gives, in input order", async (t) => {
 
 for (const jobs of [1, 2]) {
   test(`an abort rejects, and leaves only whole files (${jobs} jobs)`, async (t) => {
-    const cwd = folderWith(t, largeSuite(40));
+    const cwd = folderWith(t, largeSuite(150));
     const controller = new AbortController();
     const onProgress = ({ done }) => done === 3 && controller.abort();
     const batch = compileFiles([join(cwd, "in")], {

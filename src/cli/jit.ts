@@ -1,0 +1,41 @@
+/**
+ * Fits V8's just-in-time compilers to the work ahead. Its defaults suit a process that lives long: in a short run they
+ * spend more time compiling sysyc than the faster code wins back. The library leaves its host's settings alone.
+ *
+ * A changed setting makes V8 refuse code caches, Node's own included, so this comes after loading and before compiling.
+ */
+
+import { statOf } from "../driver/files";
+
+/** Up to this much source, the run is over before any optimized code has paid for itself. */
+const TINY_BYTES = 12_000;
+const TINY = "--no-opt --no-wasm-dynamic-tiering --no-wasm-tier-up";
+
+/** Up to this much, it pays to optimize only hot functions, and to inline only small ones. */
+const BRIEF_BYTES = 8_000_000;
+const BRIEF =
+  "--interrupt-budget=150000 --max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=200 " +
+  "--no-turbo-loop-peeling --no-turbo-escape";
+
+let allowed = true;
+
+/** For a process that will run more than one command. */
+export function keepJitDefaults(): void {
+  allowed = false;
+}
+
+/** An input of unknown size, such as a pipe, may be large. */
+export function tuneJitFor(input: string): void {
+  const stats = statOf(input);
+  tuneJit(stats?.isFile() ? stats.size : BRIEF_BYTES);
+}
+
+export function tuneJit(sourceBytes: number): void {
+  if (!allowed) return;
+  // The finer settings are for Node 20's V8. Later ones have another tier, and complain of flags that they lack.
+  const [tiny, brief] = process.versions.v8.startsWith("11.") ? [TINY, BRIEF] : ["--no-opt --no-maglev", ""];
+  const flags = sourceBytes <= TINY_BYTES ? tiny : brief;
+  if (flags === "" || sourceBytes > BRIEF_BYTES) return;
+  const v8: typeof import("node:v8") = require("node:v8");
+  v8.setFlagsFromString(flags);
+}
