@@ -71,7 +71,9 @@ async function main(): Promise<void> {
     await buildBundles();
     await node("dist/warm-up.js");
   });
-  if (process.argv.includes("--types")) await node("node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json");
+  if (!process.argv.includes("--types")) return;
+  rmSync(packagePath("dist", "types"), { recursive: true, force: true });
+  await node("node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json");
 }
 
 main().catch((error) => {

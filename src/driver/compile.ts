@@ -50,6 +50,7 @@ export function validateArguments(source: unknown, options: CompileOptions): voi
   validateOptions(options);
 }
 
+/** @internal Lets the caller watch through a recorder of its own. */
 export function compileRecorded(
   source: string | Uint8Array,
   options: CompileOptions,
@@ -64,7 +65,7 @@ export function compileRecorded(
   );
 }
 
-/** All that comes after the front end's checks. */
+/** @internal All that comes after the front end's checks. */
 export function compileChecked(
   checked: CheckedProgram,
   options: CompileOptions,

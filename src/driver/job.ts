@@ -37,6 +37,7 @@ export function failureOf(error: unknown): Failure {
   return { kind: "internal", message: error instanceof Error ? error.message : String(error) };
 }
 
+/** @internal */
 export class JobRunner {
   private toolchain: Promise<Toolchain> | undefined;
 
