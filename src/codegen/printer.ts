@@ -12,6 +12,9 @@ import type { Format, Machine } from "./machine";
 import { Generic } from "./opcodes";
 import type { Symbols } from "./symbols";
 
+/** A line is a tree of its pieces until it is joined, and then takes a tenth of the memory. */
+const LINES_PER_PART = 1024;
+
 /** Fixed text, followed by something that depends on the row. */
 interface Piece {
   readonly text: string;
@@ -38,24 +41,23 @@ export class Printer {
 
   /** With `lineOf`, the text includes a line table, from the position `start`, and the directives for unwinding. */
   print(code: Code, symbols: Symbols, start: number, lineOf: ((position: number) => number) | undefined): string {
+    const parts: string[] = [];
     // A debugger takes all before the second entry for the prologue, so there are two even if the line is the same.
-    let text = lineOf && start !== NO_POSITION ? `\t.loc 1 ${lineOf(start)}\n` : "";
+    const lines = lineOf && start !== NO_POSITION ? [`\t.loc 1 ${lineOf(start)}\n`] : [];
     let lastLine = 0;
     for (let place = 0; place < code.length; place++) {
       const row = code.order[place];
       const opcode = code.opcode(row);
-      if (opcode === Generic.Label) text += `.L${code.get(row, Field.Offset)}:\n`;
-      else if (lineOf === undefined) {
-        if (opcode !== Generic.StackDepth) text += this.printRow(code, row, symbols);
-      } else {
-        const position = opcode > Generic.StackDepth ? code.get(row, Field.Position) : NO_POSITION;
-        const line = position === NO_POSITION ? lastLine : lineOf(position);
-        if (line !== lastLine) text += `\t.loc 1 ${line}\n`;
+      if (lineOf !== undefined && opcode > Generic.StackDepth && code.get(row, Field.Position) !== NO_POSITION) {
+        const line = lineOf(code.get(row, Field.Position));
+        if (line !== lastLine) lines.push(`\t.loc 1 ${line}\n`);
         lastLine = line;
-        text += this.printRow(code, row, symbols);
       }
+      if (opcode === Generic.Label) lines.push(`.L${code.get(row, Field.Offset)}:\n`);
+      else if (opcode !== Generic.StackDepth || lineOf !== undefined) lines.push(this.printRow(code, row, symbols));
+      if (lines.length >= LINES_PER_PART) parts.push(lines.splice(0).join(""));
     }
-    return text;
+    return parts.join("") + lines.join("");
   }
 
   private printRow(code: Code, row: number, symbols: Symbols): string {
