@@ -17,6 +17,7 @@ import { Printer } from "./printer";
 import { Program } from "./program";
 import { without } from "./registers";
 import { Relaxer } from "./relax";
+import { schedule } from "./schedule";
 import { selectInstructions } from "./select";
 import { Selector } from "./selector";
 import { sinkSteps } from "./steps";
@@ -78,6 +79,9 @@ export class BackEnd {
     const selector = new Selector(program, func, new MachineBlocks(func));
     selectInstructions(selector);
     if (code.hasVectors) selector.calls.clobberAllFloats();
+
+    this.step = "schedule";
+    if (options.optimize && this.machine.issueWidth) schedule(selector, this.machine.issueWidth);
 
     this.step = "allocate";
     const problem = allocationProblem(program, selector);

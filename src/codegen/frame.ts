@@ -74,7 +74,7 @@ export class Frame {
   private readonly localsOffset: number;
 
   constructor({ machine, calls, locals }: Selector, allocation: Allocation) {
-    const { calleeSaved, linkRegister, wordBytes } = machine.convention;
+    const { calleeSaved, linkRegister, pushesDeepestSave, wordBytes } = machine.convention;
     const written = { integers: allocation.writtenIntegers, floats: allocation.writtenFloats };
     const registers = calleeSaved.filter((register) => hasRegister(written, register));
     if (linkRegister !== undefined && calls.count > 0) registers.unshift(linkRegister);
@@ -82,6 +82,7 @@ export class Frame {
     let depth = this.entryDepth;
     for (const register of registers) {
       depth = register < FIRST_FLOAT ? depth + wordBytes : aligned(depth + FLOAT_BYTES, FLOAT_BYTES);
+      if (pushesDeepestSave && this.saved.length === registers.length - 1) depth = aligned(depth, STACK_ALIGNMENT);
       this.saved.push({ register, depth });
     }
     this.savedDepth = depth;

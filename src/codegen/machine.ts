@@ -20,6 +20,8 @@ export interface Convention {
   readonly stackPointer: number;
   /** Where a call leaves the return address. If unset, it is pushed. */
   readonly linkRegister?: number;
+  /** Whether saving the deepest register moves the stack pointer there, so that its place must be aligned. */
+  readonly pushesDeepestSave?: boolean;
   readonly integerArguments: readonly number[];
   readonly floatArguments: readonly number[];
   readonly integerResult: number;
@@ -74,6 +76,8 @@ export interface Machine {
   readonly convention: Convention;
   readonly syntax: Syntax;
   readonly vectorBytes: number;
+  /** Set for an in-order processor, whose opcodes then have timings: how many instructions it starts in a cycle. */
+  readonly issueWidth?: number;
   /** Needed unless the assembler makes every branch reach its label. */
   readonly branchLimits?: BranchLimits;
 

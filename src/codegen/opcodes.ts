@@ -1,6 +1,7 @@
 /** A target's machine opcodes: how each treats its operands and how it is printed, described once. */
 
 import { ROLE_BITS, Role, Trait } from "../../asm-core/machine-format";
+import type { Timing } from "./timing";
 
 /** The opcodes that every table starts with. */
 export enum Generic {
@@ -41,6 +42,8 @@ const ROLES: Record<string, number> = {
 
 export class OpcodeTable {
   readonly templates: string[] = [];
+  /** Nothing is moved across an opcode that has none. */
+  readonly timings: (Timing | undefined)[] = [];
   private readonly descriptions: number[] = [];
   private packed = new Int32Array(0);
 
@@ -54,10 +57,11 @@ export class OpcodeTable {
   }
 
   /** `printer.ts` explains templates. */
-  define(template: string, roles: string, traits = 0): number {
+  define(template: string, roles: string, traits = 0, timing?: Timing): number {
     let description = traits;
     for (let index = 0; index < roles.length; index++) description |= ROLES[roles[index]] << (index * ROLE_BITS);
     this.templates.push(template);
+    this.timings.push(timing);
     return this.descriptions.push(description) - 1;
   }
 

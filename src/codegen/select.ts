@@ -79,6 +79,9 @@ class FunctionSelection {
       else if (op === Op.Return) this.leave(func.operandCount(value) === 0 ? NONE : func.lhs(value));
       else if (isCall(op)) selector.calls.select(value);
       else selector.machine.select(selector, value);
+      if ((op === Op.Load || op === Op.Store) && selector.machine.issueWidth) {
+        selector.accesses.set(selector.code.rowCount - 1, value);
+      }
       this.finishRoot();
     }
   }

@@ -38,6 +38,8 @@ export class Selector {
   readonly symbols: Symbols;
   readonly locals: Locals;
   readonly calls: Calls;
+  /** By row, for the scheduler: the load or store that it does, if that is known. */
+  readonly accesses = new Table<number, Value>(0);
   /** The instruction being selected. */
   root = NONE;
   /** The first row of the root, and the first that no call or block boundary separates from it. */

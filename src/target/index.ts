@@ -6,6 +6,7 @@ import type { Target } from "./target";
 
 const LOADERS: Partial<Record<TargetName, () => Target>> = {
   x86_64: () => require("./x86").X86_64,
+  aarch64: () => require("./aarch64").AARCH64,
   i386: () => require("./x86").I386,
 };
 
