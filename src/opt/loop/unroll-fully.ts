@@ -129,6 +129,7 @@ function unroll(func: Func, loop: Loop, trips: number, slots: Value[]): void {
   // The original keeps its entry edge from a block that nothing reaches, so its phis stay whole while it is copied.
   const stranded = func.addBlock();
   func.reroute(entry, stranded);
+  copier.builder.atEnd(stranded).emit(Op.Jump, Type.Void);
   reopen(copier.builder, preheader);
 
   let into: Block | undefined = preheader;
