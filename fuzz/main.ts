@@ -11,6 +11,7 @@ import { TARGET_NAMES } from "../src/target/names";
 import { explain, type Failure, fuzzBatch } from "./campaign";
 import { print } from "./generator/code";
 import { generateProgram } from "./generator/program";
+import { asOutFile } from "./runner";
 import { type Configuration, LEVELS, type Level, type Route, toolchainOf } from "./trial";
 
 const HELP = `Usage: npm run fuzz -- [options]
@@ -97,7 +98,7 @@ async function report(failure: Failure, folder: string, shrinkSeconds: number): 
   mkdirSync(folder, { recursive: true });
   writeFileSync(`${stem}.sy`, source);
   writeFileSync(`${stem}.in`, input);
-  writeFileSync(`${stem}.out`, `${answer.replace(/(^|\n)\n(?=\d+$)/, "$1")}\n`);
+  writeFileSync(`${stem}.out`, `${asOutFile(answer)}\n`);
   console.log(`  first at fault: ${first}`);
   if (needed.length > 0) console.log(`  right without any one of: ${needed.join(", ")}`);
   console.log(`  shrunk to ${source.split("\n").length - 1} lines: ${stem}.sy`);

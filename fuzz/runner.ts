@@ -22,6 +22,11 @@ export interface Compiled {
 
 const SEPARATOR = "\n@@\n";
 
+/** A `.out` file has the newline before the exit code only where the output lacks one. */
+export function asOutFile(answer: string): string {
+  return answer.replace(/(^|\n)\n(?=\d+$)/, "$1");
+}
+
 function entryName(index: number): string {
   return `program_${index}`;
 }

@@ -1,10 +1,12 @@
 /** The WebAssembly kernels at growing sizes, with the copying in and out that each call pays. */
 
 import Benchmark from "benchmark";
+import { type AllocationProblem, allocateRegisters, interferenceGraph, liveSets } from "../../src/wasm/allocator";
 import { type FlowGraph, immediateDominators, iteratedFrontiers } from "../../src/wasm/dominators";
 import type { Row } from "../results";
 
 const SIZES = [100, 1000, 10_000, 100_000];
+const BLOCKS_PER_LOOP = 7;
 
 /** Loops in sequence, each around a two-way branch: head, two arms, latch. */
 function loopChain(nodeCount: number): FlowGraph {
@@ -17,6 +19,30 @@ function loopChain(nodeCount: number): FlowGraph {
   const starts = new Int32Array(nodeCount + 1);
   for (const [node, list] of lists.entries()) starts[node + 1] = starts[node] + list.length;
   return { nodeCount, starts, predecessors: Int32Array.from(lists.flat()) };
+}
+
+/** Loops that each hold arithmetic and a call under a branch, with more variables than the toy target has registers. */
+function machineCode(blockCount: number): AllocationProblem {
+  const { buildProblem } = require("../../test/wasm/machine-programs");
+  const statement = (kind: string, first: number, body?: object[]): object => ({
+    kind,
+    picks: [first, first + 1, first + 2],
+    ...(body && { body }),
+  });
+  const loop = (at: number): object =>
+    statement("loop", at, [statement("add", at), statement("if", at + 1, [statement("call", at)])]);
+  return buildProblem(
+    12,
+    Array.from({ length: blockCount / BLOCKS_PER_LOOP }, (_, at) => loop(at)),
+  );
+}
+
+function onMachineCode(kernel: (problem: AllocationProblem) => unknown): (size: number) => () => unknown {
+  return (size) => {
+    const problem = machineCode(size);
+    // Allocation overwrites the rows.
+    return () => kernel({ ...problem, rows: problem.rows.slice() });
+  };
 }
 
 /** Each kernel, prepared for a size. */
@@ -32,6 +58,9 @@ const KERNELS: Record<string, (size: number) => () => unknown> = {
     const scopes = new Int32Array(size);
     return () => iteratedFrontiers(graph, idom, { count: size, starts: nodes, nodes }, scopes);
   },
+  liveness: onMachineCode(liveSets),
+  "liveness and the interference graph": onMachineCode(interferenceGraph),
+  "whole allocation, with spilling and colouring": onMachineCode(allocateRegisters),
 };
 
 function milliseconds(work: () => unknown): number {

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import type { CompileOptions, CompileResult, TargetName } from "../../src";
-import { least, median, type Row } from "../results";
+import { median, type Row } from "../results";
 import { SHAPES } from "../shapes";
 import { loadLibrary } from "../subject";
 
@@ -43,6 +43,14 @@ function timed(work: () => unknown): number {
   const started = performance.now();
   work();
   return performance.now() - started;
+}
+
+/** Unlike the clock, this does not count what else the machine is doing. */
+function processorTime(work: () => unknown): number {
+  const before = process.cpuUsage();
+  work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 /** Timings of `work`, at most `count` of them, and no more once `seconds` are used up. */
@@ -151,7 +159,8 @@ export function growth(request: { shape: string; count: number; target: TargetNa
   const work = compileAt(count);
   gc?.();
   const before = process.memoryUsage.rss();
-  const first = timed(work);
+  const times = [processorTime(work)];
   const megabytes = (process.resourceUsage().maxRSS * 1024 - before) / MEGABYTE;
-  return { milliseconds: least([first, ...sample(first < 3000 ? 5 : 0, 1, work)]) ?? first, megabytes };
+  sample(times[0] < 3000 ? 10 : 0, 1, () => times.push(processorTime(work)));
+  return { milliseconds: Math.min(...times), megabytes };
 }
