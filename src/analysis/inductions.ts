@@ -63,7 +63,7 @@ export interface CounterTest {
   readonly offset: number;
   /** A constant other than 0, or an invariant. */
   readonly step: Value;
-  /** `Lt` or `Le` for a positive step, `Gt` or `Ge` for a negative one, or `Ne` for a step of 1 or -1. */
+  /** `Lt` or `Le` for a positive step, `Gt` or `Ge` for a negative one, or `Ne`: for a step of 1 or -1, or with an offset. */
   readonly test: Op;
   readonly limit: Value;
   readonly exit: Edge;
@@ -90,7 +90,8 @@ export function counterTestAt(func: Func, loop: Loop, block: Block): CounterTest
 
   const written = isSwapped ? swapped(op) : op;
   const test = staysIfTrue ? written : negated(written);
-  if (func.isInt(step) ? !approaches(test, func.imm(step)) : test !== Op.Lt && test !== Op.Le) return undefined;
+  const isValid = func.isInt(step) ? approaches(test, func.imm(step)) : test === Op.Lt || test === Op.Le;
+  if (!isValid && !(test === Op.Ne && tested !== counter)) return undefined;
   const exit = func.outgoing(block, staysIfTrue ? 1 : 0);
   const onward = func.outgoing(block, staysIfTrue ? 0 : 1);
   return { counter, offset: tested === counter ? 0 : func.imm(step), step, test, limit, exit, onward };
@@ -107,7 +108,7 @@ export function cannotSkipLimit(func: Func, { step, test, limit }: CounterTest):
   const stride = func.imm(step);
   const isStrict = test !== Op.Le && test !== Op.Ge;
   if (Math.abs(stride) === 1 && isStrict) return true;
-  if (!func.isInt(limit)) return false;
+  if (!func.isInt(limit) || test === Op.Ne) return false;
   const furthest = func.imm(limit) + stride - (isStrict ? Math.sign(stride) : 0);
   return furthest >= INT_MIN && furthest <= INT_MAX;
 }

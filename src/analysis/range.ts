@@ -2,7 +2,7 @@
 
 import { evaluate, INT_MAX, INT_MIN } from "../ir/evaluate";
 import { Table } from "../ir/memory";
-import { Op } from "../ir/opcodes";
+import { Dividend, Op } from "../ir/opcodes";
 import { Type } from "../ir/types";
 
 /** A value lies in `low..high`, and its lowest `zeros` bits are 0. Ranges are reused, to keep the analysis cheap. */
@@ -137,6 +137,12 @@ export class Range {
     const canFail = (canBeLess && !ifLess) || (canBeGreater && !ifGreater) || (canBeEqual && !ifEqual);
     return this.set(canFail ? 0 : 1, canHold ? 1 : 0, 0);
   }
+}
+
+/** The `Dividend` bits that hold for a division with these operands. */
+export function dividendOf({ low, high }: Range, divisor: Range): number {
+  const isSmall = divisor.isConstant && high < 2 * divisor.low && -low < 2 * divisor.low;
+  return (low >= 0 ? Dividend.NonNegative : 0) | (isSmall ? Dividend.Small : 0);
 }
 
 /** Ranges stored by number. */

@@ -13,7 +13,7 @@ import { Type, WORD_BYTES } from "../ir/types";
 import { type Dominators, dominatorsOf } from "./dominators";
 import { forEachEntryCondition } from "./known-conditions";
 import { wordsOf } from "./pointers";
-import { Range, RangeTable } from "./range";
+import { dividendOf, Range, RangeTable } from "./range";
 import { Scoped } from "./scoped";
 
 /** After this many sweeps, nothing more is assumed of any loop. */
@@ -131,8 +131,9 @@ export class Ranges {
     if (op === Op.Phi) return this.computePhi(value, block);
     if (op >= Op.Add && op <= Op.UGe && func.type(func.lhs(value)) <= Type.I32) {
       this.of(func.lhs(value), lhs);
-      const isUnspecified = (op === Op.Div || op === Op.Rem) && func.imm(value) === Dividend.NonNegative && lhs.low < 0;
-      return isUnspecified ? result.setUnknown() : result.setResult(op, lhs, this.of(func.rhs(value), rhs));
+      this.of(func.rhs(value), rhs);
+      const promised = op === Op.Div || op === Op.Rem ? func.imm(value) : Dividend.Any;
+      return (promised & ~dividendOf(lhs, rhs)) !== 0 ? result.setUnknown() : result.setResult(op, lhs, rhs);
     }
     if (op === Op.ZeroExtend) return this.of(func.lhs(value), result);
     if (op === Op.Select) {

@@ -81,7 +81,7 @@ export class Body extends Values {
     this.blocks[block * Row.Size + Row.Position] = position;
   }
 
-  /** Bits that passes leave on a loop's header for later passes. They never affect meaning. */
+  /** Bits that passes leave on a loop's header for later passes. */
   marks(block: Block): number {
     return this.blocks[block * Row.Size + Row.Marks];
   }

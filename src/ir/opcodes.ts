@@ -157,11 +157,15 @@ export enum Hint {
   Unlikely,
 }
 
-/** What a division knows of its left operand. Back ends may ignore it. */
+/**
+ * What a division knows of its left operand, as a set of bits. Where that does not hold the result is unspecified, and
+ * then nothing depends on it. Back ends may ignore it.
+ */
 export enum Dividend {
-  Any,
-  /** For a negative one the result is unspecified, and then nothing depends on it. */
-  NonNegative,
+  Any = 0,
+  NonNegative = 1,
+  /** Its magnitude is below twice the divisor, which is a positive constant. */
+  Small = 2,
 }
 
 enum Flag {

@@ -7,6 +7,8 @@ import { lowerBlockOperations } from "./late/lower-block-operations";
 import { hoistInvariants } from "./loop/licm";
 import { promoteMemory } from "./loop/promote";
 import { rotateLoops } from "./loop/rotate";
+import { reduceStrength } from "./loop/strength-reduce";
+import { unrollLoops } from "./loop/unroll";
 import { unrollFully } from "./loop/unroll-fully";
 import type { Context, Pass } from "./pass";
 import { inlineCalls, removeUnusedFunctions } from "./program/inline";
@@ -18,8 +20,10 @@ import { promoteLocals } from "./scalar/mem2reg";
 import { reassociate } from "./scalar/reassociate";
 import { propagateRanges } from "./scalar/sccp";
 import { simplifyFlow } from "./scalar/simplify-cfg";
+import { sinkInstructions } from "./scalar/sink";
 import { removeDeadStores } from "./scalar/stores";
 import { threadJumps } from "./scalar/thread-jumps";
+import { vectorizeLoops } from "./vector/vectorize";
 
 const isNative = ({ target }: Context): boolean => !target.portable;
 
@@ -73,8 +77,15 @@ const SCALAR_PASSES: readonly Pass[] = [
 /** These work on counted loops. */
 const LOOP_PASSES: readonly Pass[] = [];
 
-const LATE_PASSES: readonly Pass[] = [
+/** These put faster loops ahead of counted ones. */
+const WIDENING_PASSES: readonly Pass[] = [
+  { name: "vectorize", run: vectorizeLoops, when: isNative },
   { name: "if-convert", run: convertUnpredictable },
+  SIMPLIFY_CFG,
+  { name: "unroll", run: unrollLoops, when: isNative },
+];
+
+const LATE_PASSES: readonly Pass[] = [
   { name: "divide-by-constant", run: lowerConstantDivisions, when: isNative },
   // Rotation comes before hoisting, which is safe once the body is known to run.
   { name: "rotate", run: rotateLoops },
@@ -87,7 +98,9 @@ const LATE_PASSES: readonly Pass[] = [
     run: lowerInvariantDivisions,
     when: (context) => isNative(context) && context.target.pointerBytes === 8,
   },
+  { name: "strength-reduce", run: reduceStrength, when: isNative },
   DCE,
+  { name: "sink", run: sinkInstructions },
   SIMPLIFY_CFG,
   {
     name: "lower-remainders",
@@ -103,6 +116,7 @@ export const PIPELINE: readonly Pass[] = [
   ...PROGRAM_PASSES,
   ...SCALAR_PASSES,
   ...LOOP_PASSES,
+  ...WIDENING_PASSES,
   ...LATE_PASSES,
 ];
 

@@ -67,7 +67,7 @@ export class FastLoop {
   begin(): void {
     const { func } = this;
     this.header = func.addBlock(func.blockPosition(this.counted.loop.header));
-    func.addMarks(this.header, Mark.Widened);
+    func.addMarks(this.header, Mark.Widened | (this.counted.test === Op.Ne ? 0 : Mark.NeverWraps));
     this.folder.jump(this.header);
     this.folder.atEnd(this.header);
   }

@@ -18,6 +18,8 @@ export enum Mark {
   Remainder = 1,
   /** A pass has already laid out several iterations side by side. */
   Widened = 2,
+  /** Its counter goes from start to end without wrapping. */
+  NeverWraps = 4,
 }
 
 /** Brings the loops into normal form and returns those that passes may work on, inner ones first. */

@@ -47,6 +47,19 @@ function divisionsIn(func: Func): Value[] {
   return divisions;
 }
 
+function mayBeNegative(func: Func, division: Value): boolean {
+  return (func.imm(division) & Dividend.NonNegative) === 0;
+}
+
+/** Within twice the divisor, one subtraction or addition gives the remainder. */
+function reduceOnce(builder: Builder, dividend: Value, divisor: number, isSigned: boolean): Value {
+  const lowered = builder.withInt(Op.Add, dividend, -divisor);
+  const reduced = builder.select(builder.withInt(Op.Lt, dividend, divisor), dividend, lowered);
+  if (!isSigned) return reduced;
+  const raised = builder.withInt(Op.Add, dividend, divisor);
+  return builder.select(builder.withInt(Op.Gt, dividend, -divisor), reduced, raised);
+}
+
 function remainderFrom(builder: Builder, dividend: Value, quotient: Value, divisor: Value): Value {
   return builder.binary(Op.Sub, dividend, builder.binary(Op.Mul, quotient, divisor));
 }
@@ -54,7 +67,7 @@ function remainderFrom(builder: Builder, dividend: Value, quotient: Value, divis
 function divideByConstant(builder: Builder, division: Value, divisor: number, isWide: boolean): Value {
   const { func } = builder;
   const dividend = func.lhs(division);
-  const isSigned = func.imm(division) === Dividend.Any;
+  const isSigned = mayBeNegative(func, division);
   const wantsQuotient = func.op(division) === Op.Div;
   const shift = exactLog2(divisor);
   if (shift > 0) {
@@ -64,6 +77,9 @@ function divideByConstant(builder: Builder, division: Value, divisor: number, is
     if (wantsQuotient) return builder.withInt(Op.Sar, biased, shift);
     return builder.binary(Op.Sub, dividend, builder.withInt(Op.And, biased, -divisor));
   }
+
+  if (!wantsQuotient && (func.imm(division) & Dividend.Small) !== 0)
+    return reduceOnce(builder, dividend, divisor, isSigned);
 
   const { multiplier, precision } = magicOf(divisor);
   let floor: Value;
@@ -97,13 +113,13 @@ export function magicOf(divisor: number): { multiplier: number; precision: numbe
 
 function multiplyWide(builder: Builder, division: Value, multiplier: Value, precision: Value): Value {
   const { func } = builder;
-  const extend = func.imm(division) === Dividend.Any ? Op.SignExtend : Op.ZeroExtend;
+  const extend = mayBeNegative(func, division) ? Op.SignExtend : Op.ZeroExtend;
   const product = builder.binary(Op.Mul, builder.emit(extend, Type.I64, func.lhs(division)), multiplier);
   return builder.emit(Op.Truncate, Type.I32, builder.binary(Op.Sar, product, precision));
 }
 
 function towardZero(builder: Builder, division: Value, floor: Value): Value {
-  if (builder.func.imm(division) !== Dividend.Any) return floor;
+  if (!mayBeNegative(builder.func, division)) return floor;
   return builder.binary(Op.Sub, floor, builder.withInt(Op.Sar, builder.func.lhs(division), 31));
 }
 

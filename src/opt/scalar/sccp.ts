@@ -3,12 +3,12 @@
  * decides branches, and operations get cheaper where their operands' ranges allow it.
  */
 
-import { Range } from "../../analysis/range";
+import { dividendOf, Range } from "../../analysis/range";
 import { Ranges } from "../../analysis/ranges";
 import { exactLog2, INT_MAX, INT_MIN } from "../../ir/evaluate";
 import type { Func } from "../../ir/func";
 import { NONE, type Value } from "../../ir/ids";
-import { Dividend, hasEffect, Op } from "../../ir/opcodes";
+import { hasEffect, Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { Folder } from "../fold/folder";
 import { isWithInt, rightInt } from "../fold/match";
@@ -68,7 +68,8 @@ class Rewriter {
     }
     if (op !== Op.Div && op !== Op.Rem) return NONE;
     if (op === Op.Rem && left.high < right.low && -left.low < right.low) return lhs;
-    if (left.low >= 0 && this.func.imm(value) === Dividend.Any) this.func.setImm(value, Dividend.NonNegative);
+    const known = this.func.imm(value) | dividendOf(left, right);
+    if (known !== this.func.imm(value)) this.func.setImm(value, known);
     if (!right.isConstant || right.low <= 1) return NONE;
     return op === Op.Div ? this.simplifyQuotient(lhs, right.low) : this.simplifyRemainder(lhs, right.low);
   }
@@ -92,19 +93,6 @@ class Rewriter {
     const { func, left, folder } = this;
     const shift = exactLog2(divisor);
     if (shift > 0 && left.zeros >= shift) return func.int(0);
-    if (shift > 0) return left.low >= 0 ? folder.withInt(Op.And, dividend, divisor - 1) : NONE;
-    if (left.high >= 2 * divisor || left.low <= -2 * divisor) return NONE;
-    // Within twice the divisor, one subtraction or addition is enough.
-    const { low, high } = left;
-    let remainder = dividend;
-    if (high >= divisor) {
-      const isOver = folder.withInt(Op.Ge, dividend, divisor);
-      remainder = folder.select(isOver, folder.withInt(Op.Sub, dividend, divisor), remainder);
-    }
-    if (low <= -divisor) {
-      const isUnder = folder.withInt(Op.Le, dividend, -divisor);
-      remainder = folder.select(isUnder, folder.withInt(Op.Add, dividend, divisor), remainder);
-    }
-    return remainder;
+    return shift > 0 && left.low >= 0 ? folder.withInt(Op.And, dividend, divisor - 1) : NONE;
   }
 }

@@ -1,0 +1,57 @@
+/**
+ * Moves a pure instruction down to the block that dominates all its uses, so that paths which do not need it skip it.
+ * It never moves into a loop, and moves out of one only to the block just past the exit.
+ */
+
+import { dominatorsOf } from "../../analysis/dominators";
+import { loopsOf } from "../../analysis/loops";
+import type { Func } from "../../ir/func";
+import { type Block, NO_BLOCK, NO_USE, NONE, type Value } from "../../ir/ids";
+import { isPure, Op } from "../../ir/opcodes";
+import { blockOfUse } from "../edit/ssa";
+
+/** How many uses and dominators are looked at for one instruction. */
+const MOST_STEPS = 12;
+
+export function sinkInstructions(func: Func): void {
+  const { order } = dominatorsOf(func).flow;
+  for (let rank = order.length - 1; rank >= 0; rank--) {
+    const block = order[rank];
+    if (func.successorCount(block) < 2) continue;
+    // From the back, so that an instruction can follow its users.
+    for (let value = func.last(block), previous = value; value !== NONE; value = previous) {
+      previous = func.previous(value);
+      const home = isPure(func.op(value)) ? betterHome(func, value, block) : NO_BLOCK;
+      if (home !== NO_BLOCK) func.place(value, home, func.firstAfterPhis(home));
+    }
+  }
+}
+
+function betterHome(func: Func, value: Value, block: Block): Block {
+  const dominators = dominatorsOf(func);
+  let home = NO_BLOCK;
+  let steps = MOST_STEPS;
+  for (let use = func.firstUse(value); use !== NO_USE; use = func.nextUse(use)) {
+    const user = blockOfUse(func, use);
+    if (user === block || --steps < 0) return NO_BLOCK;
+    for (home ||= user; !dominators.dominates(home, user); home = dominators.parent(home))
+      if (--steps < 0) return NO_BLOCK;
+  }
+  const loops = loopsOf(func);
+  const loop = loops.loopOf(block);
+  for (; home !== block && home !== NO_BLOCK && --steps >= 0; home = dominators.parent(home)) {
+    // A join runs about as often as the block did, and the move would only keep the operands alive longer.
+    if (func.predecessorCount(home) > 1) continue;
+    if (loops.loopOf(home) === loop) return home;
+    const isExit = loop !== undefined && loops.loopOf(home) === loop.parent && func.predecessor(home, 0) === block;
+    if (isExit && !usesCounter(func, value)) return home;
+  }
+  return NO_BLOCK;
+}
+
+/** Past the loop, a phi's old value would need a register beside its next one. */
+function usesCounter(func: Func, value: Value): boolean {
+  for (let index = 0; index < func.operandCount(value); index++)
+    if (func.op(func.operand(value, index)) === Op.Phi) return true;
+  return false;
+}
