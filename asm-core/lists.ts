@@ -140,13 +140,19 @@ export class Groups {
   /** Groups a list of alternating keys and items by key, keeping their order. */
   static fromPairs(keyCount: i32, pairs: List): Groups {
     const starts = zeros(keyCount + 2);
-    const items = reserve(pairs.length >> 1);
-    for (let index = 0; index < pairs.length; index += 2) starts[pairs[index] + 2] += 1;
-    for (let key = 2; key < keyCount + 2; key++) starts[key] += starts[key - 1];
-    for (let index = 0; index < pairs.length; index += 2) {
-      const place = starts[pairs[index] + 1];
-      items[place] = pairs[index + 1];
-      starts[pairs[index] + 1] = place + 1;
+    const words = pairs.items;
+    const length = pairs.length;
+    const items = reserve(length >> 1);
+    for (let index = 0; index < length; index += 2) starts[words[index] + 2] += 1;
+    for (let key = 2, total = 0; key < keyCount + 2; key++) {
+      total += starts[key];
+      starts[key] = total;
+    }
+    for (let index = 0; index < length; index += 2) {
+      const key = words[index];
+      const place = starts[key + 1];
+      items[place] = words[index + 1];
+      starts[key + 1] = place + 1;
     }
     return Groups.of(starts, items);
   }

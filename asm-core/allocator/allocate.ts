@@ -68,7 +68,7 @@ export function allocate(): Ints {
   result[ResultField.SpillBytes] = shareSlots();
   result[ResultField.SlotCount] = slotKinds.length;
   findFramedBlocks();
-  result[ResultField.Rows] = changetype<i32>(rows.items);
+  result[ResultField.Rows] = changetype<i32>(rows);
   result[ResultField.RowCount] = rowCount();
   result[ResultField.Order] = changetype<i32>(order.items);
   result[ResultField.OrderLength] = order.length;

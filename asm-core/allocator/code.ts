@@ -16,14 +16,16 @@ import {
   RegisterField,
   ROLE_BITS,
 } from "../machine-format";
-import { copyWords, Ints, Masks, reserve } from "../memory";
+import { Ints, Masks, reserve } from "../memory";
 
 export let allocatable: u64 = 0;
 export let calleeSaved: u64 = 0;
 export let slotBytes!: Ints;
 let opcodes!: Ints;
 
-export let rows!: List;
+let rowList!: List;
+/** The storage of `rowList`, which saves every access a load. */
+export let rows!: Ints;
 /** The rows in program order, block after block. */
 export let order!: List;
 let nextOrder!: List;
@@ -81,7 +83,8 @@ export function loadCode(
   registerKinds: Ints,
   callRecords: Ints,
 ): void {
-  rows = List.of(rowWords, rowCount * Field.Count);
+  rowList = List.of(rowWords, rowCount * Field.Count);
+  rows = rowWords;
   order = List.of(rowOrder, blockEnd(blockCount - 1));
   nextOrder = List.create(order.length + 64);
   calls = callRecords;
@@ -150,6 +153,11 @@ export function operand(row: i32, index: i32): i32 {
   return field(row, Field.Operand + index);
 }
 
+/** Valid until the next row is made. */
+export function operandsOf(row: i32): Ints {
+  return rows.from(row * Field.Count + Field.Operand);
+}
+
 export function setOperand(row: i32, index: i32, value: i32): void {
   setField(row, Field.Operand + index, value);
 }
@@ -175,15 +183,16 @@ export function clobbersOf(call: i32): u64 {
 }
 
 export function rowCount(): i32 {
-  return rows.length / Field.Count;
+  return rowList.length / Field.Count;
 }
 
 /** A new row like `original` that defines `destination`, at the source position of `near`. */
 export function cloneRow(original: i32, destination: i32, near: i32): i32 {
   const row = rowCount();
-  if (rows.length + Field.Count > rows.capacity) rows.grow();
-  copyWords(rows.items.from(rows.length), rows.items.from(original * Field.Count), Field.Count);
-  rows.length += Field.Count;
+  if (rowList.length + Field.Count > rowList.capacity) rowList.grow();
+  rows = rowList.items;
+  for (let which = 0; which < Field.Count; which++) setField(row, which, field(original, which));
+  rowList.length += Field.Count;
   setOperand(row, 0, destination);
   setField(row, Field.Position, field(near, Field.Position));
   return row;

@@ -4,7 +4,7 @@
  * no edge is critical, so that is their only predecessor.
  */
 
-import { List } from "../lists";
+import { Groups, List } from "../lists";
 import { Field, NO_REGISTER, OPERAND_COUNT, Trait } from "../machine-format";
 import { filled, Ints, zeros } from "../memory";
 import {
@@ -30,7 +30,7 @@ import {
   setOperand,
   successors,
 } from "./code";
-import { liveIn } from "./liveness";
+import { liveInSets } from "./liveness";
 
 /** More copies of the prologue than this are not worth their size. */
 const MOST_PROLOGUES = 6;
@@ -42,6 +42,7 @@ export let prologueFrequency: f32 = 0;
 
 /** By value: the register that stands for it in the unframed blocks. */
 let earlyNames!: Ints;
+let liveIn!: Groups;
 
 function needsFrame(block: i32): bool {
   for (let place = blockStart(block), end = blockEnd(block); place < end; place++) {
@@ -127,6 +128,7 @@ function renameOutsideFrame(block: i32, start: i32, end: i32): void {
  * register chosen for the framed part does not drag the prologue up to the entry.
  */
 export function splitAtPrologues(): void {
+  liveIn = liveInSets();
   earlyNames = filled(kinds.length, NO_REGISTER);
   for (let block = 0; block < blockCount; block++) {
     if (!startsFrame(block)) continue;

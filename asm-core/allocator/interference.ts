@@ -5,9 +5,10 @@
  */
 
 import { Groups, List, SparseSet } from "../lists";
-import { NO_REGISTER, OPERAND_COUNT, Role, Trait } from "../machine-format";
+import { FIRST_FLOAT, NO_REGISTER, OPERAND_COUNT, Role, Trait } from "../machine-format";
 import { Ints, Masks, reserve, zeros } from "../memory";
 import {
+  allocatable,
   argumentsOf,
   blockCount,
   blockEnd,
@@ -20,9 +21,9 @@ import {
   isVirtual,
   kinds,
   operand,
+  operandsOf,
   order,
   physicalMask,
-  registersOf,
 } from "./code";
 import { liveOut } from "./liveness";
 
@@ -35,7 +36,10 @@ export let crossings!: List;
 /** By block: 1 if it may need more registers than there are, or than one of its calls preserves. */
 export let crowded!: Ints;
 
-let edges!: List;
+/** The edges in runs: a register, a count, and that many of its neighbours. */
+let runs!: List;
+/** By register + 2: how many edges it has so far. */
+let edgeCounts!: Ints;
 let liveIntegers!: SparseSet;
 let liveFloats!: SparseSet;
 let livePhysical: u64 = 0;
@@ -54,14 +58,28 @@ function makeDead(register: i32): void {
   else livePhysical &= ~physicalMask(register);
 }
 
+function addEdges(register: i32, others: Ints, otherCount: i32, exempt: i32): void {
+  while (runs.length + otherCount + 2 > runs.capacity) runs.grow();
+  const run = runs.items.from(runs.length);
+  const counts = edgeCounts;
+  let count = 0;
+  for (let index = 0; index < otherCount; index++) {
+    const other = others[index];
+    if (other === register || other === exempt) continue;
+    run[2 + count++] = other;
+    counts[other + 2] += 1;
+  }
+  run[0] = register;
+  run[1] = count;
+  counts[register + 2] += count;
+  runs.length += count + 2;
+}
+
 function interfereWithLive(register: i32, exempt: i32): void {
   if (isVirtual(register)) {
     const live = liveSet(classOf(register));
     forbidden[register] |= livePhysical & ~physicalMask(exempt);
-    for (let index = 0; index < live.size; index++) {
-      const other = live.members[index];
-      if (other !== register && other !== exempt) edges.pushPair(register, other);
-    }
+    addEdges(register, live.members, live.size, exempt);
   } else if (physicalMask(register) !== 0) {
     const live = liveSet(classOf(register));
     for (let index = 0; index < live.size; index++) {
@@ -77,14 +95,13 @@ function interfereWithUses(row: i32, early: i32): void {
     if (used < 0 || used === early || used === tied || !hasRole(row, index, Role.Use)) continue;
     if (!isVirtual(used)) forbidden[early] |= physicalMask(used);
     else if (!isVirtual(early)) forbidden[used] |= physicalMask(early);
-    else if (classOf(used) === classOf(early)) edges.pushPair(early, used);
+    else if (classOf(used) === classOf(early)) addEdges(early, operandsOf(row).from(index), 1, NO_REGISTER);
   }
 }
 
 function outnumbers(available: u64): bool {
-  const integers = popcnt(available & registersOf(0)) as i32;
-  const floats = popcnt(available & registersOf(1)) as i32;
-  return liveIntegers.size > integers || liveFloats.size > floats;
+  const usable = available & allocatable;
+  return liveIntegers.size > popcnt(usable as i32) || liveFloats.size > popcnt((usable >> FIRST_FLOAT) as i32);
 }
 
 function crossCall(call: i32): void {
@@ -115,21 +132,30 @@ function stepBack(row: i32): bool {
     isShort = isShort || outnumbers(~clobbersOf(row));
     crossCall(row);
   }
+  const operands = operandsOf(row);
   for (let index = 0; index < OPERAND_COUNT; index++) {
-    if (hasRole(row, index, Role.Use)) makeLive(operand(row, index));
+    if (operands[index] >= 0 && hasRole(row, index, Role.Use)) makeLive(operands[index]);
   }
   return isShort;
 }
 
 function listBothWays(registerCount: i32): Groups {
-  const starts = zeros(registerCount + 2);
-  const items = reserve(edges.length);
-  for (let index = 0; index < edges.length; index++) starts[edges[index] + 2] += 1;
+  const starts = edgeCounts;
   for (let register = 2; register < registerCount + 2; register++) starts[register] += starts[register - 1];
-  for (let index = 0; index < edges.length; index++) {
-    const place = starts[edges[index] + 1];
-    items[place] = edges[index ^ 1];
-    starts[edges[index] + 1] = place + 1;
+  const items = reserve(starts[registerCount + 1]);
+  for (let start = 0; start < runs.length; start += runs[start + 1] + 2) {
+    const run = runs.items.from(start);
+    const register = run[0];
+    const count = run[1];
+    const own = items.from(starts[register + 1]);
+    starts[register + 1] += count;
+    for (let index = 0; index < count; index++) {
+      const other = run[index + 2];
+      const place = starts[other + 1];
+      own[index] = other;
+      items[place] = register;
+      starts[other + 1] = place + 1;
+    }
   }
   return Groups.of(starts, items);
 }
@@ -140,7 +166,8 @@ export function buildInterference(): void {
   forbidden = Masks.zeros(registerCount);
   crossings = List.create(64);
   crowded = zeros(blockCount);
-  edges = List.create(16 * order.length);
+  runs = List.create(8 * order.length);
+  edgeCounts = zeros(registerCount + 2);
   liveIntegers = SparseSet.create(registerCount);
   liveFloats = SparseSet.create(registerCount);
   for (let block = 0; block < blockCount; block++) {

@@ -8,7 +8,8 @@ import { FIRST_VIRTUAL, OPERAND_COUNT, Role } from "../machine-format";
 import { filled } from "../memory";
 import { blockCount, blockEnd, blockStart, hasRole, isVirtual, kinds, operand, order, predecessors } from "./code";
 
-export let liveIn!: Groups;
+/** Pairs of a block and a register that is live into it. */
+let enteringPairs!: List;
 export let liveOut!: Groups;
 
 /** Lists as (register, block) pairs the blocks that read a register before writing it, and those that write it. */
@@ -47,7 +48,7 @@ export function computeLiveness(): void {
   const written = filled(blockCount, -1);
   const entering = filled(blockCount, -1);
   const leaving = filled(blockCount, -1);
-  const enteringPairs = List.create(16 * blockCount);
+  enteringPairs = List.create(16 * blockCount);
   const leavingPairs = List.create(16 * blockCount);
   const pending = List.create(blockCount);
   for (let register = FIRST_VIRTUAL; register < registerCount; register++) {
@@ -72,6 +73,10 @@ export function computeLiveness(): void {
       }
     }
   }
-  liveIn = Groups.fromPairs(blockCount, enteringPairs);
   liveOut = Groups.fromPairs(blockCount, leavingPairs);
+}
+
+/** Only splitting needs these, so they are grouped on request. */
+export function liveInSets(): Groups {
+  return Groups.fromPairs(blockCount, enteringPairs);
 }

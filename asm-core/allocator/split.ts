@@ -34,11 +34,12 @@ import {
   setOperand,
   successors,
 } from "./code";
-import { liveIn } from "./liveness";
+import { liveInSets } from "./liveness";
 import { constantRowOf, isConstant } from "./usage";
 
 /** By region: the blocks just outside it that it branches to. No edge is critical, so each has one predecessor. */
 let exits!: Groups;
+let liveIn!: Groups;
 /** By region: the last value evicted from it, the last that got a piece in it, that piece, and the last it changes. */
 let evictedValue!: Ints;
 let splitValue!: Ints;
@@ -150,6 +151,7 @@ export function splitAroundLoops(evictions: List): void {
   const evictedFrom = Groups.fromPairs(valueCount, evictions);
   const references = findReferences(evictedFrom);
   exits = findExits();
+  liveIn = liveInSets();
   evictedValue = filled(regionCount, -1);
   splitValue = filled(regionCount, -1);
   changedValue = filled(regionCount, -1);

@@ -20,7 +20,7 @@ import type { Program } from "./program";
 import type { Symbols } from "./symbols";
 
 /** A constant is hoisted out of a loop nest if its use runs at least this many times per entry. */
-const WORTH_HOISTING = 1.5;
+const WORTH_HOISTING = 0.9;
 /** How many rows apart two instructions may be and still share a temporary. */
 const SHARING_DISTANCE = 24;
 /** How many users of a value a question about all of them looks at. */
@@ -158,6 +158,11 @@ export class Selector {
     );
   }
 
+  isInSameOrOuterLoop(value: Value): boolean {
+    const home = this.blocks.loops.loopOf(this.func.block(value));
+    return home === this.loop || home === undefined || home.contains(this.func.block(this.root));
+  }
+
   isInSameLoop(value: Value): boolean {
     return this.blocks.loops.loopOf(this.func.block(value)) === this.loop;
   }
@@ -168,8 +173,7 @@ export class Selector {
    */
   isFoldableStep(step: Value): boolean {
     const func = this.func;
-    const home = this.blocks.loops.loopOf(func.block(step));
-    if (home !== this.loop && home?.contains(func.block(this.root)) === false) return false;
+    if (!this.isInSameOrOuterLoop(step)) return false;
     const start = func.lhs(step);
     if (func.op(start) !== Op.Phi) return true;
     for (let index = Math.min(func.operandCount(start), USERS_CONSIDERED) - 1; index >= 0; index--) {

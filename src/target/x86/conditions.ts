@@ -91,6 +91,15 @@ function compare(selector: Selector, comparison: Value): Condition {
   return op === Op.FLt ? Condition.Above : Condition.AboveEqual;
 }
 
+/** Inside a deeper loop, comparing with a constant again takes no more work or registers than testing the outcome. */
+function isWorthFusing(selector: Selector, comparison: Value): boolean {
+  const { func } = selector;
+  if (selector.isInSameLoop(comparison)) return true;
+  return (
+    isIntComparison(func.op(comparison)) && func.isInt(func.rhs(comparison)) && selector.isInSameOrOuterLoop(comparison)
+  );
+}
+
 /** Sets the flags from a truth value, and returns the condition that then says it is true. */
 function setFlags(selector: Selector, truth: Value, isBranch: boolean): Condition {
   const { func } = selector;
@@ -98,7 +107,7 @@ function setFlags(selector: Selector, truth: Value, isBranch: boolean): Conditio
   const value = isNegation ? func.lhs(truth) : truth;
   const op = func.op(value);
   const isFused =
-    (isComparison(op) || op === Op.Any) && selector.isInSameLoop(value) && (isBranch || !isFloatEquality(op));
+    (isComparison(op) || op === Op.Any) && isWorthFusing(selector, value) && (isBranch || !isFloatEquality(op));
   const condition = isFused ? compare(selector, value) : compareWithZero(selector, value, Condition.NotEqual);
   return isNegation ? condition ^ 1 : condition;
 }

@@ -110,7 +110,8 @@ function isWorthRepeating(selector: Selector, address: Value): boolean {
   const { func } = selector;
   if (!selector.isInSameLoop(address) || !selector.isFoldableStep(address)) return false;
   if (func.hasOneUse(address) || func.type(func.rhs(address)) !== Type.I32 || !isWide(selector)) return true;
-  // Each access would extend the index again, unless it indexes a whole object.
+  if (func.block(address) === func.block(selector.root)) return true;
+  // Each block would extend the index again, unless it indexes a whole object.
   return objectBytes(selector, func.lhs(address)) >= 0 || isNonNegative(selector, func.rhs(address));
 }
 
