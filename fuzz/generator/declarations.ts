@@ -24,7 +24,9 @@ export function declareArray(scope: Scope): Code {
   const { random, world } = scope;
   const type = scope.anyType();
   const large = scope.allowance > 500 ? [[world.length], [world.side, world.side]] : [];
-  const extents = random.pick([[random.between(1, 4)], [2, 3], [world.side], [world.side], ...large]);
+  // A frame this large needs offsets that fit in no instruction.
+  const huge = scope.allowance > 5000 && random.chance(0.15) && [random.pick([9000, 70000])];
+  const extents = huge || random.pick([[random.between(1, 4)], [2, 3], [world.side], [world.side], ...large]);
   const name = scope.name("t");
   const values = initializer(scope, extents, () => expression(scope, type, 0));
   scope.tables.push(arrayNamed(name, type, extents));

@@ -14,6 +14,8 @@ import { dataSource, divisor, literal } from "./values";
 
 const READ_SCALAR = { int: "getint()", float: "getfloat()" };
 const READ_ARRAY = { int: "getarray", float: "getfarray" };
+/** Of an array with this many elements, only those that are not zero are printed. */
+const LARGE_ARRAY = 5000;
 
 /** A global's definition, and the statement that reads its value. Both go if nothing else uses it. */
 interface Global {
@@ -108,6 +110,8 @@ function globalArrays(scope: Scope): Global[] {
     const indices = arrayNamed(scope.name("m"), "int", [length], false);
     arrays.push(define({ ...indices, range: [0, side - 1] }, () => random.between(0, side - 1)));
   }
+  if (random.chance(0.08))
+    arrays.push(define(arrayNamed(scope.name("m"), usualType, [side, random.pick([1024, 5001])])));
   if (random.chance(0.2)) arrays.push(define(arrayNamed(scope.name("c"), scope.anyType(), [side], false)));
   return arrays;
 }
@@ -123,7 +127,7 @@ function mainBody(scope: Scope): Part {
     const repeated = random.chance(callee.effects === "none" ? 0.5 : 0.1) ? repeatedCall(scope, callee) : undefined;
     return repeated ?? callStatement(scope, callee) ?? NOTHING;
   });
-  const work = random.several(2, 4, () => (random.chance(0.4) && kernel(scope)) || statement(scope));
+  const work = random.several(2, 4, () => (random.chance(0.5) && kernel(scope)) || statement(scope));
   // What is not printed is dead, which some passes look for.
   const shown = <Item extends { writable: boolean }>(items: Item[]): Item[] =>
     items.filter(({ writable }) => writable && random.chance(0.92));
@@ -134,8 +138,10 @@ function mainBody(scope: Scope): Part {
 
 function printTable(scope: Scope, { owner, type, extents }: Table): Code {
   const count = elementCount(extents);
-  if (type === "int") return removable(`putarray(${count}, ${owner});`);
+  if (type === "int" && count < LARGE_ARRAY) return removable(`putarray(${count}, ${owner});`);
   const index = scope.name("i");
-  const show = `${scope.world.show}(${owner}${"[0]".repeat(extents.length - 1)}[${index}]);`;
+  const value = `${owner}${"[0]".repeat(extents.length - 1)}[${index}]`;
+  const printed = type === "int" ? `putint(${value});` : `${scope.world.show}(${value});`;
+  const show = count < LARGE_ARRAY ? printed : `if (${value} != 0) { putint(${index}); putch(58); ${printed} }`;
   return removable(`int ${index} = 0; while (${index} < ${count}) {${show}${index} = ${index} + 1;}`);
 }

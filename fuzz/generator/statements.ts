@@ -1,6 +1,6 @@
 /** Statements in general: assignments, branches, jumps and calls. Loops are in loops.ts and kernels.ts. */
 
-import { type Code, code, declaration, NOTHING, type Part, removable, replaceable } from "./code";
+import { type Code, code, declaration, NOTHING, type Part, removable } from "./code";
 import { declareArray, declareScalar, digest } from "./declarations";
 import { call, comparisonOperator, condition, expression } from "./expressions";
 import { kernel } from "./kernels";
@@ -77,14 +77,19 @@ export function assignment(scope: Scope, target = place(scope)): Code | undefine
   return removable(code`${text} = ${value};`);
 }
 
-/** Minimum, maximum or absolute value, or nearly. */
+/** Minimum, maximum or absolute value, or nearly; now and then with the place where it was found. */
 export function extremum(scope: Scope, target = place(scope)): Code | undefined {
   if (!target) return undefined;
   const { random } = scope;
   const operator = random.chance(0.8) ? random.pick(["<", ">", "<=", ">="]) : comparisonOperator(scope);
   if (random.chance(0.15)) return removable(code`if (${target.text} ${operator} 0) ${target.text} = -${target.text};`);
-  const value = expression(scope, target.type, random.between(0, 1));
-  return removable(code`if (${value} ${operator} ${target.text}) ${target.text} = ${value};`);
+  const others = scope.inner();
+  others.scalars = others.scalars.filter(({ text }) => text !== target.text);
+  const value = expression(others, target.type, random.between(0, 1));
+  const position = random.chance(0.2) && others.scalar(({ writable, type }) => writable && type === "int");
+  const counter = others.scalar(({ role }) => role === "counter");
+  const noted = position && counter ? removable(`${position.text} = ${counter.text};`) : NOTHING;
+  return removable(code`if (${value} ${operator} ${target.text}) {${target.text} = ${value};${noted}}`);
 }
 
 function swap(scope: Scope): Code | undefined {
@@ -208,7 +213,14 @@ export function repeatedCall(scope: Scope, callee: Callee): Code | undefined {
   const changes = scope.scalars
     .filter(({ writable }) => writable && scope.random.chance(0.6))
     .map(({ text }) => removable(`${text} = ${text} + 1;`));
-  return code`${shown}${changes}${statements(scope.inner(), 1, 2)}${replaceable(shown, NOTHING)}`;
+  const elements = scope.tables
+    .filter(({ writable }) => writable && scope.random.chance(0.5))
+    .map(({ extents, element: at }) => at(extents.map((extent) => scope.random.between(0, Math.min(2, extent - 1)))))
+    .map((cell) => removable(code`${cell} = ${cell} + 1;`));
+  const between = [changes, elements, statements(scope.inner(), 0, 1)];
+  if (scope.random.chance(0.6)) return code`${shown}${between}${removable(shown)}`;
+  const round = scope.name("i");
+  return removable(code`int ${round} = 0; while (${round} < 3) {${shown}${between}${round} = ${round} + 1;}`);
 }
 
 /** A value that stays the same for the rest of the scope. */
