@@ -7,7 +7,7 @@ import { type FSWatcher, realpathSync, watch as watchFolder } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { CompileResult } from "../driver/compile";
 import { fileError, UsageError } from "../driver/errors";
-import { foldersIn, readInput, STANDARD_INPUT, statOf } from "../driver/files";
+import { foldersIn, readInput, requireReadable, STANDARD_INPUT, statOf } from "../driver/files";
 import { failureOf, type Job, JobRunner } from "../driver/job";
 import { type Document, openDocument } from "../driver/open-document";
 import type { CompileOptions } from "../driver/options";
@@ -24,7 +24,7 @@ const SETTLE_MILLISECONDS = 30;
 export function watch(request: Request, console: Console): Promise<number> {
   if (request.paths.includes(STANDARD_INPUT)) throw new UsageError("--watch needs files, not standard input");
   if (request.flags.json) throw new UsageError("--watch and --json cannot be used together");
-  for (const path of request.paths) if (!statOf(path)) readInput(path);
+  requireReadable(request.paths);
   return interruptible(async (signal) => {
     const session = new Session(request, console, signal);
     let changed = true;

@@ -80,6 +80,11 @@ export function readInput(path: string): Buffer {
   }
 }
 
+/** Throws the error that reading would, for the first path that leads nowhere. */
+export function requireReadable(paths: readonly string[]): void {
+  for (const path of paths) if (path !== STANDARD_INPUT && !statOf(path)) readInput(path);
+}
+
 /** Where this process builds a file before it takes its name. */
 export function partialPath(path: string): string {
   return join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}.${hashOf(path)}.partial`);

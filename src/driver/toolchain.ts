@@ -50,6 +50,11 @@ const CROSS_TOOLS: Record<TargetName, CrossTools> = {
 /** Opaque pointers need LLVM 15. */
 const LLC_NAMES = ["llc-19", "llc-20", "llc-21", "llc-18", "llc-17", "llc-16", "llc-15", "llc"];
 
+const MISSING_FILE = /cannot find|No such file|cannot read spec/;
+
+/** A tool ran and refused its input. */
+export class ToolError extends UsageError {}
+
 export type Tool = "cc" | "qemu" | "llc";
 
 /** The first of `names` that is on PATH, or that exists if it has a slash. */
@@ -183,8 +188,3 @@ export class Toolchain {
     return object;
   }
 }
-
-const MISSING_FILE = /cannot find|No such file|cannot read spec/;
-
-/** A tool ran and refused its input. */
-export class ToolError extends UsageError {}
