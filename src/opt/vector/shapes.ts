@@ -5,7 +5,7 @@
 
 import { Obstacle } from "../../analysis/dependences";
 import { type Dominators, dominatorsOf } from "../../analysis/dominators";
-import { type CountedLoop, exitsOf, latchOf, preheaderOf, stepOf } from "../../analysis/inductions";
+import { type CountedLoop, exitsOf, latchOf, nextOf, preheaderOf, stepOf } from "../../analysis/inductions";
 import { type Loop, type Loops, loopsOf } from "../../analysis/loops";
 import { asReduction, type Reduction } from "../../analysis/reductions";
 import type { Func } from "../../ir/func";
@@ -100,6 +100,7 @@ export class Shapes {
         for (let value = func.first(block); value !== NONE; value = func.next(value)) this.classify(value, block);
       }
       this.reviewInnerLoops(counted.loop);
+      this.reviewReductions();
     } while (this.changed);
     return this.findObstacle();
   }
@@ -149,6 +150,18 @@ export class Shapes {
     if (op === Op.Add || op === Op.Sub) return (left + (op === Op.Add ? 1 : -1) * this.strideOf(func.rhs(value))) | 0;
     const bytes = op === Op.Index ? this.strideOf(func.rhs(value)) * func.imm(value) : LONGEST_STRIDE;
     return Math.abs(bytes) < LONGEST_STRIDE && Math.abs(left + bytes) < LONGEST_STRIDE ? left + bytes : undefined;
+  }
+
+  /** Terms that come one after another are also combined so. */
+  private reviewReductions(): void {
+    const { func, reductions } = this;
+    for (let at = reductions.length - 1; at >= 0; at--) {
+      const { phi } = reductions[at];
+      if (this.of(nextOf(func, this.counted.loop, phi)) !== Shape.Serial) continue;
+      reductions.splice(at, 1);
+      this.shapes.set(phi, Shape.Serial);
+      this.changed = true;
+    }
   }
 
   private reviewInnerLoops(outer: Loop): void {
