@@ -7,7 +7,7 @@ import type { Module } from "../ir/module";
 import { printFunction } from "../ir/printer";
 import type { PassObserver } from "../opt/driver";
 import type { Remark } from "../opt/pass";
-import type { Source } from "../syntax/source";
+import { lineEnd, type Source } from "../syntax/source";
 import type { AllocationReport } from "../target/target";
 import type { CompileResult } from "./compile";
 import { UsageError } from "./errors";
@@ -74,7 +74,15 @@ export class Recorder {
       result.remarks = [...distinct.values()]
         .filter((remark) => remark.position !== NO_POSITION)
         .sort((first, second) => first.position - second.position)
-        .map(({ position, pass, message }) => ({ file: source.fileName, ...source.locate(position), pass, message }));
+        .map(({ position, pass, message, places }) => {
+          const texts = places.map((place) => elementAt(source, place));
+          return {
+            file: source.fileName,
+            ...source.locate(position),
+            pass,
+            message: message.replaceAll("%s", () => `${texts.shift()}`),
+          };
+        });
     }
     if (printAfter !== undefined) result.trace = this.trace;
     if (timePasses) result.timings = Array.from(this.times, ([name, milliseconds]) => ({ name, milliseconds }));
@@ -88,4 +96,16 @@ export class Recorder {
   private charge(name: string, start: number): void {
     if (this.options.timePasses) this.times.set(name, (this.times.get(name) ?? 0) + this.now() - start);
   }
+}
+
+/** The variable that is named at a position, with the subscripts that follow it on its line. */
+function elementAt(source: Source, position: number): string {
+  const rest = position === NO_POSITION ? "" : source.bytes.toString("utf8", position, lineEnd(source.bytes, position));
+  let end = /^[A-Za-z_]\w*/.exec(rest)?.[0].length ?? 0;
+  if (end === 0) return "an element";
+  for (let depth = 0; end < rest.length && (depth > 0 || "[ \t".includes(rest[end])); end++) {
+    if (rest[end] === "[") depth++;
+    if (rest[end] === "]") depth--;
+  }
+  return rest.slice(0, end).trimEnd();
 }

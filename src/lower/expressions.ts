@@ -72,7 +72,7 @@ export function lowerAssignment(lowering: Lowering, node: Node): Value {
   }
   const value = lowerAs(lowering, lowering.tree.next(target), type);
   const address = lowerAddress(lowering, target);
-  lowering.at(node).store(address, value);
+  lowering.at(target).store(address, value);
   return value;
 }
 
