@@ -4,8 +4,12 @@ import { analyzeEffects } from "../analysis/effects";
 import { normalizeLoops } from "./edit/loop-form";
 import { lowerConstantDivisions, lowerInvariantDivisions, lowerVectorRemainders } from "./late/division";
 import { lowerBlockOperations } from "./late/lower-block-operations";
+import { closeLoops } from "./loop/closed-forms";
+import { countLoops } from "./loop/count-loops";
 import { hoistInvariants } from "./loop/licm";
+import { peelLoops } from "./loop/peel";
 import { promoteMemory } from "./loop/promote";
+import { skipRepeats } from "./loop/repeats";
 import { rotateLoops } from "./loop/rotate";
 import { reduceStrength } from "./loop/strength-reduce";
 import { unrollLoops } from "./loop/unroll";
@@ -37,6 +41,7 @@ const SELECTS: Pass = { name: "selects", run: formSelects };
 const REASSOCIATE: Pass = { name: "reassociate", run: reassociate };
 const LICM: Pass = { name: "licm", run: hoistInvariants };
 const PROMOTE: Pass = { name: "promote", run: promoteMemory };
+const CLOSED_FORMS: Pass = { name: "closed-forms", run: closeLoops };
 const TIDY = [GVN, DCE, SIMPLIFY_CFG];
 
 /** Each function alone, so that the whole-program passes see its real size. */
@@ -75,7 +80,13 @@ const SCALAR_PASSES: readonly Pass[] = [
 ];
 
 /** These work on counted loops. */
-const LOOP_PASSES: readonly Pass[] = [];
+const LOOP_PASSES: readonly Pass[] = [
+  { name: "count-loops", run: countLoops },
+  CLOSED_FORMS,
+  { name: "repeats", run: skipRepeats },
+  { name: "peel", run: peelLoops },
+  CLOSED_FORMS,
+];
 
 /** These put faster loops ahead of counted ones. */
 const WIDENING_PASSES: readonly Pass[] = [

@@ -1,0 +1,114 @@
+/**
+ * Edits of counted loops. Only the header's phis are seen outside such a loop, so they are its whole state: code ahead
+ * of it can do some of its iterations and hand it the state, or do them all and go around it.
+ */
+
+import { isRemovableCall } from "../../analysis/effects";
+import { alwaysEnds, type CountedLoop, entryEdge, initialOf, nextOf, preheaderOf } from "../../analysis/inductions";
+import { memoryInstructions } from "../../analysis/loop-memory";
+import type { Loop } from "../../analysis/loops";
+import type { Builder } from "../../ir/builder";
+import { exactLog2 } from "../../ir/evaluate";
+import type { Func } from "../../ir/func";
+import { type Block, NO_USE, type Value } from "../../ir/ids";
+import { Op } from "../../ir/opcodes";
+import { Type } from "../../ir/types";
+import { reopen, splitEdge } from "../edit/flow";
+import { Folder } from "../fold/folder";
+
+/** A builder for code that runs just ahead of a loop. */
+export function aheadOf(func: Func, loop: Loop): Folder {
+  return new Folder(func).before(func.last(preheaderOf(func, loop)));
+}
+
+/** Makes room for control flow ahead of a loop. The builder goes on there; the block returned enters the loop. */
+export function openEntry(builder: Builder, loop: Loop): Block {
+  const preheader = preheaderOf(builder.func, loop);
+  const entrance = splitEdge(builder.func, entryEdge(builder.func, loop));
+  reopen(builder, preheader);
+  return entrance;
+}
+
+/** What the header's phis start as, in their order. */
+export function initialState(func: Func, loop: Loop): Value[] {
+  return func.phis(loop.header).map((phi) => initialOf(func, loop, phi));
+}
+
+export function nextState(func: Func, loop: Loop): Value[] {
+  return func.phis(loop.header).map((phi) => nextOf(func, loop, phi));
+}
+
+export function setInitial(func: Func, loop: Loop, phi: Value, initial: Value): void {
+  func.setOperand(phi, func.edgeIndex(entryEdge(func, loop)), initial);
+}
+
+export function setInitialState(func: Func, loop: Loop, state: readonly Value[]): void {
+  for (const [index, phi] of func.phis(loop.header).entries()) setInitial(func, loop, phi, state[index]);
+}
+
+/** Ends the builder's block with a jump to the code after a loop, as if the loop had left in `state`. */
+export function jumpPast(builder: Builder, { loop, exit }: CountedLoop, state: readonly Value[]): void {
+  const { func } = builder;
+  const join = splitEdge(func, exit);
+  builder.jump(join);
+  for (const [index, phi] of func.phis(loop.header).entries()) {
+    const merged = builder.phi(join, func.type(phi));
+    replaceUsesOutside(func, loop, phi, merged);
+    func.addOperand(merged, phi);
+    func.addOperand(merged, state[index]);
+  }
+}
+
+export function replaceUsesOutside(func: Func, loop: Loop, value: Value, replacement: Value): void {
+  for (let use = func.firstUse(value), next = use; use !== NO_USE; use = next) {
+    next = func.nextUse(use);
+    if (!loop.contains(func.block(func.user(use)))) func.setUse(use, replacement);
+  }
+}
+
+/** Whether a value has a use inside a loop (or else outside it). */
+export function hasUse(func: Func, loop: Loop, value: Value, inside: boolean): boolean {
+  for (let use = func.firstUse(value); use !== NO_USE; use = func.nextUse(use)) {
+    if (loop.contains(func.block(func.user(use))) === inside) return true;
+  }
+  return false;
+}
+
+/** Whether each iteration of a loop is sure to end, and changes nothing but the loop's own values. */
+export function hasSilentIterations(func: Func, loop: Loop): boolean {
+  const isSilent = (value: Value): boolean =>
+    func.op(value) === Op.Load || (func.op(value) === Op.Call && isRemovableCall(func, value));
+  const innerLoopsEnd = (outer: Loop): boolean =>
+    outer.children.every((inner) => alwaysEnds(func, inner) && innerLoopsEnd(inner));
+  return memoryInstructions(func, loop.blocks()).every(isSilent) && innerLoopsEnd(loop);
+}
+
+/**
+ * How many iterations a counter with a constant step takes to pass its limit, as an unsigned number. The loop runs
+ * at least that often, and more often only if the counter wraps around, which `cannotSkipLimit` rules out.
+ */
+export function buildTrips(builder: Builder, { initial, limit, step, test }: CountedLoop): Value {
+  const { func } = builder;
+  const stride = Math.abs(func.imm(step));
+  const rises = func.imm(step) > 0;
+  const distanceTo = (end: Value): Value => builder.binary(Op.Sub, rises ? end : initial, rises ? initial : end);
+  if (test === Op.Ne) return distanceTo(limit);
+  const isStrict = test === Op.Lt || test === Op.Gt;
+  if (isStrict && stride === 1) return distanceTo(builder.binary(rises ? Op.Max : Op.Min, limit, initial));
+  const further = divideUnsigned(builder, builder.withInt(Op.Sub, distanceTo(limit), isStrict ? 1 : 0), stride);
+  return builder.select(builder.binary(test, initial, limit), builder.withInt(Op.Add, further, 1), func.int(0));
+}
+
+/** Half the dividend is not negative, and twice its quotient is at most one short. */
+function divideUnsigned(builder: Builder, dividend: Value, divisor: number): Value {
+  if (exactLog2(divisor) >= 0) return builder.withInt(Op.Shr, dividend, exactLog2(divisor));
+  const half = builder.withInt(Op.Div, builder.withInt(Op.Shr, dividend, 1), divisor);
+  const rest = builder.binary(Op.Sub, dividend, builder.withInt(Op.Mul, half, 2 * divisor));
+  const isShort = builder.emit(Op.ZeroExtend, Type.I32, builder.withInt(Op.UGe, rest, divisor));
+  return builder.binary(Op.Add, builder.withInt(Op.Mul, half, 2), isShort);
+}
+
+/** The counter after some iterations. */
+export function counterAfter(builder: Builder, { initial, step }: CountedLoop, trips: Value): Value {
+  return builder.binary(Op.Add, initial, builder.binary(Op.Mul, trips, step));
+}
