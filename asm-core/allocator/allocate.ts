@@ -12,6 +12,7 @@ import { buildInterference, neighbours } from "./interference";
 import { limitPressure, shareSlots } from "./intervals";
 import { computeLiveness, liveOut } from "./liveness";
 import { relievePressure } from "./pressure";
+import { forwardReloads } from "./reloads";
 import { spill } from "./spill";
 import { splitAroundLoops } from "./split";
 import { enclosingRegions, measureUsage } from "./usage";
@@ -65,6 +66,7 @@ export function allocate(): Ints {
   colourOrSpill(isShrinkWrapped);
   const result = reserve(ResultField.Count);
   changetype<Masks>(result.from(ResultField.Written))[0] = assignRegisters();
+  forwardReloads();
   result[ResultField.SpillBytes] = shareSlots();
   result[ResultField.SlotCount] = slotKinds.length;
   findFramedBlocks();

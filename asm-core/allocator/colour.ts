@@ -146,7 +146,9 @@ function cheapestOf(node: i32, free: u64, wished: u64): i32 {
 }
 
 function evictionCost(node: i32): f32 {
-  return unspillable[node] ? f32.POSITIVE_INFINITY : spillCost(node);
+  if (unspillable[node]) return f32.POSITIVE_INFINITY;
+  // Spilling a short range frees little, and puts a store and a load on its path.
+  return soleBlocks[node] === SEVERAL_BLOCKS ? spillCost(node) : 2 * spillCost(node);
 }
 
 /** The coloured neighbours of a node, each once. */

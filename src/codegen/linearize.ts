@@ -43,13 +43,15 @@ class Linearizer {
     const { order } = this.layout;
     for (let place = 0; place < order.length; place++) this.markTargets(order[place], this.blockAt(place + 1));
     code.length = 0;
-    const isAligned = ints(blocks.regionCount);
+    // By region: its instructions, until its first block has been aligned.
+    const lengths = ints(blocks.regionCount);
+    for (const block of order) lengths[blocks.region(block)] += this.layout.end(block) - this.layout.start(block);
     for (let place = 0; place < order.length; place++) {
       const block = order[place];
       const region = blocks.region(block);
-      if (region !== 0 && !isAligned[region] && blocks.loopOfRegion(region).height === 1) {
-        isAligned[region] = 1;
-        this.directive(machine.syntax.loopAlignment);
+      if (region !== 0 && lengths[region] > 0 && blocks.loopOfRegion(region).height === 1) {
+        this.directive(machine.syntax.alignLoop?.(lengths[region]) ?? machine.syntax.loopAlignment);
+        lengths[region] = 0;
       }
       if (this.isTarget[block]) code.set(code.emit(Generic.Label, Type.Void), Field.Offset, this.firstLabel + block);
       this.emitBlock(block, this.blockAt(place + 1));

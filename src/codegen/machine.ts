@@ -68,6 +68,8 @@ export interface Syntax {
   /** Directives. */
   readonly functionAlignment: string;
   readonly loopAlignment: string;
+  /** Replaces `loopAlignment` for a target that cares how long the loop is. */
+  alignLoop?(instructionCount: number): string | undefined;
 }
 
 export interface Machine {

@@ -50,7 +50,8 @@ export function arithmeticOf(op: Op): ArithmeticForms | undefined {
 
 /** Whether an instruction reads only the lower half of its i32 operands' registers, and clears its result's upper. */
 function ignoresUpperHalf(op: Op): boolean {
-  return (op >= Op.Add && op <= Op.Mul) || (op >= Op.And && op <= Op.Shr) || isIntComparison(op) || op === Op.Store;
+  if ((op >= Op.Add && op <= Op.Max) || isIntComparison(op)) return true;
+  return op === Op.Store || op === Op.Index || op === Op.SignExtend || op === Op.IntToFloat || op === Op.Splat;
 }
 
 export function selectArithmetic(selector: Selector, forms: IntegerForms, value: Value): void {

@@ -34,11 +34,18 @@ export function useWide(selector: Selector, value: Value): number {
   return selector.code.opcode(row) === SIGN_EXTEND.memory ? wide : selector.share(value, row);
 }
 
+/** Whether the upper half of an i32's register may be dirty; see `ignoresUpperHalf`. */
+function mayBeDirty({ func }: Selector, value: Value): boolean {
+  return func.op(value) === Op.Truncate || (func.op(value) === Op.Sar && func.op(func.lhs(value)) === Op.MulHigh);
+}
+
 function useIndex(selector: Selector, index: Value, isInBounds: boolean): number {
   const { func } = selector;
-  if (isInBounds && func.type(index) === Type.I32) return selector.use(index);
-  const isWidened = func.op(index) === Op.ZeroExtend || (isInBounds && func.op(index) === Op.SignExtend);
-  return isWidened && selector.isInSameLoop(index) ? selector.use(func.lhs(index)) : useWide(selector, index);
+  const op = func.op(index);
+  const isWidened = (op === Op.ZeroExtend || op === Op.SignExtend) && selector.isInSameLoop(index);
+  const narrow = isWidened ? func.lhs(index) : index;
+  const isExact = op === Op.ZeroExtend || (isInBounds && !mayBeDirty(selector, narrow));
+  return isExact ? selector.use(narrow) : useWide(selector, index);
 }
 
 /** Whether `index` is a pointer-sized sum whose constant can move into the offset. */

@@ -7,6 +7,9 @@ import { isVector, Type } from "../../ir/types";
 import { CONDITION_NAMES } from "./opcodes";
 import { namesOf, Register } from "./registers";
 
+const CACHE_LINE = 64;
+const TYPICAL_INSTRUCTION_BYTES = 5;
+
 function addressFormat(wordBytes: number): Format {
   const names = namesOf(wordBytes, "xmm");
   return (code, row, symbols) => {
@@ -19,6 +22,15 @@ function addressFormat(wordBytes: number): Format {
     if (index === NO_REGISTER) return base === NO_REGISTER ? `${text}(%rip)` : `${text}(${names[base]})`;
     return `${text}(${base === NO_REGISTER ? "" : names[base]},${names[index]},${code.get(row, Field.Detail)})`;
   };
+}
+
+/**
+ * A short loop runs fastest inside one cache line. It moves to the next line only if that is nearer than its length,
+ * which is to say only if it would straddle two.
+ */
+function alignLoop(instructionCount: number): string | undefined {
+  const bytes = instructionCount * TYPICAL_INSTRUCTION_BYTES;
+  return bytes < CACHE_LINE ? `.p2align 6,,${bytes}` : undefined;
 }
 
 export function x86Syntax(wordBytes: number): Syntax {
@@ -45,6 +57,7 @@ export function x86Syntax(wordBytes: number): Syntax {
     },
     slot: (offset) => `${offset}(${stackPointer})`,
     functionAlignment: ".p2align 4",
-    loopAlignment: ".p2align 4",
+    loopAlignment: ".p2align 4,,10",
+    alignLoop,
   };
 }
