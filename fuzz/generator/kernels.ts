@@ -27,7 +27,7 @@ export function kernel(scope: Scope): Code | undefined {
     [12, () => nest(scope)],
     [2, () => neighbours(scope)],
     [2, () => fillOrCopy(scope)],
-    [2, () => matrixProduct(scope)],
+    [3, () => matrixProduct(scope)],
     [1.5, () => repetition(scope)],
   ]);
 }
@@ -61,7 +61,7 @@ function reduction({ random }: Scope, total: Scalar): (scope: Scope) => Code {
     [5, (scope) => removable(update(scope))],
     [1, (scope) => removable(code`if (${condition(scope)}) ${update(scope)}`)],
     [1, (scope) => removable(code`if (${condition(scope)}) ${text} = ${text} + 1;`)],
-    [2, (scope) => extremum(scope, total) ?? NOTHING],
+    [3.5, (scope) => extremum(scope, total) ?? NOTHING],
     [0.5, (scope) => assignment(scope, total) ?? NOTHING],
   ]);
 }
@@ -86,7 +86,7 @@ function level(outer: Scope, { outputs, reductions }: Results, given?: Header): 
     inner.scalars.push(...cells);
     inner.frame.cost += inner.runs * 3;
     if (rows.length > 0) return rowBody(inner, cells, { outputs: rows, reductions });
-    const deeper = inner.allowance >= 8 && random.chance(0.35);
+    const deeper = inner.allowance >= 8 && random.chance(0.45);
     return deeper ? accumulatingBody(inner, cells, reductions) : innermostBody(inner, cells, reductions);
   });
 }

@@ -27,8 +27,9 @@ export function generateProgram(seed: number): Code {
   const random = new Random(seed);
   const side = random.pick([6, 9, 12, 17, 19, 20, 35]);
   const length = random.pick([40, 70, 100, 150, 300, 1100]);
+  const floatShare = random.pick([0.05, 0.2, 0.3, 0.75]);
   const scratch = { int: "w3", float: "w4" };
-  const world = { random, side, length, truncate: "truncate1", show: "show2", scratch, names: 4 };
+  const world = { random, side, length, floatShare, truncate: "truncate1", show: "show2", scratch, names: 4 };
   const frame = { result: "int", maxRuns: 12000, mayReturn: false, writesGlobals: true, cost: 0, fuel: 3 } as const;
   const scope = new Scope(world, { ...frame });
   scope.effectful = true;

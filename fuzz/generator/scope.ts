@@ -58,6 +58,7 @@ export interface World {
   /** The extents of most arrays, so that they fit each other's loops. */
   readonly side: number;
   readonly length: number;
+  readonly floatShare: number;
   /** The helpers that convert any float to an int, and print any float. */
   readonly truncate: string;
   readonly show: string;
@@ -129,7 +130,7 @@ export class Scope {
   }
 
   anyType(): Type {
-    return this.random.chance(0.75) ? "int" : "float";
+    return this.random.chance(this.world.floatShare) ? "float" : "int";
   }
 
   /** How many times something here may be repeated. */
