@@ -6,14 +6,17 @@ import { lowerConstantDivisions, lowerInvariantDivisions, lowerVectorRemainders 
 import { lowerBlockOperations } from "./late/lower-block-operations";
 import { closeLoops } from "./loop/closed-forms";
 import { countLoops } from "./loop/count-loops";
+import { useBlockOperations } from "./loop/idioms";
 import { hoistInvariants } from "./loop/licm";
 import { peelLoops } from "./loop/peel";
 import { promoteMemory } from "./loop/promote";
 import { skipRepeats } from "./loop/repeats";
 import { rotateLoops } from "./loop/rotate";
+import { splitRanges } from "./loop/split";
 import { reduceStrength } from "./loop/strength-reduce";
 import { unrollLoops } from "./loop/unroll";
 import { unrollFully } from "./loop/unroll-fully";
+import { unswitchLoops } from "./loop/unswitch";
 import type { Context, Pass } from "./pass";
 import { inlineCalls, removeUnusedFunctions } from "./program/inline";
 import { removeDeadCode } from "./scalar/dce";
@@ -85,7 +88,10 @@ const LOOP_PASSES: readonly Pass[] = [
   CLOSED_FORMS,
   { name: "repeats", run: skipRepeats },
   { name: "peel", run: peelLoops },
+  { name: "split", run: splitRanges },
+  { name: "unswitch", run: unswitchLoops },
   CLOSED_FORMS,
+  { name: "idioms", run: useBlockOperations },
 ];
 
 /** These put faster loops ahead of counted ones. */

@@ -51,11 +51,13 @@ export function jumpPast(builder: Builder, { loop, exit }: CountedLoop, state: r
   const { func } = builder;
   const join = splitEdge(func, exit);
   builder.jump(join);
-  for (const [index, phi] of func.phis(loop.header).entries()) {
-    const merged = builder.phi(join, func.type(phi));
-    replaceUsesOutside(func, loop, phi, merged);
-    func.addOperand(merged, phi);
-    func.addOperand(merged, state[index]);
+  const phis = func.phis(loop.header);
+  const merged = phis.map((phi) => builder.phi(join, func.type(phi)));
+  // The inputs come afterwards, since `state` may hold the header's phis themselves.
+  for (const [index, phi] of phis.entries()) replaceUsesOutside(func, loop, phi, merged[index]);
+  for (const [index, phi] of phis.entries()) {
+    func.addOperand(merged[index], phi);
+    func.addOperand(merged[index], state[index]);
   }
 }
 
