@@ -30,7 +30,7 @@ export function loadLibrary(): typeof import("../src") {
 }
 
 export function sysycCommand({ toolchain }: Settings, ...args: string[]): Command {
-  return [process.execPath, packagePath("dist", "sysyc.js"), "--target", toolchain.target, ...args];
+  return [packagePath("dist", "sysyc.js"), "--target", toolchain.target, ...args];
 }
 
 /** Node reads extra certificates at start-up, which takes longer than a compile; and the thread count is the default. */

@@ -8,6 +8,7 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type BuildOptions, build } from "esbuild";
+import { LAUNCH_FLAG } from "../src/bin/load";
 import { packagePath } from "../src/paths";
 import { buildWasm } from "./build-wasm";
 
@@ -47,7 +48,12 @@ function bundle(options: BuildOptions): Promise<unknown> {
 
 async function buildBundles(): Promise<void> {
   await Promise.all([
-    bundle({ entryPoints: ["src/index.ts", "src/bin/sysyc.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
+    bundle({ entryPoints: ["src/index.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
+    // The second line is a command to the shell, and a string and a comment to Node.
+    bundle({
+      entryPoints: ["src/bin/sysyc.ts"],
+      banner: { js: `#!/bin/sh\n":" //; exec node ${LAUNCH_FLAG} "$0" "$@"` },
+    }),
     bundle({
       entryPoints: ["src/bin/bundle.ts"],
       minify: true,
@@ -68,8 +74,10 @@ async function main(): Promise<void> {
     step("dist/asm-core.wasm", ["asm-core", "scripts/build-wasm.ts"], buildWasm),
   ]);
   await step("dist/full.cache", ["src", "scripts/build.ts", "examples", "bench/programs"], async () => {
+    // V8 checks only the length of the source that a cache was made from.
+    for (const name of readdirSync(packagePath("dist"))) if (name.endsWith(".cache")) rmSync(packagePath("dist", name));
     await buildBundles();
-    await node("dist/warm-up.js");
+    await node(LAUNCH_FLAG, "dist/warm-up.js");
   });
   if (!process.argv.includes("--types")) return;
   rmSync(packagePath("dist", "types"), { recursive: true, force: true });

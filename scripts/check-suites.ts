@@ -23,7 +23,7 @@ const FUNCTIONAL = ["functional", "functional-hard", "pitfalls"];
 const WIDE_TARGETS: TargetName[] = ["x86_64", "aarch64", "riscv64"];
 
 function sysyc(...args: string[]): Promise<RunResult> {
-  return runProcess([process.execPath, packagePath("dist", "sysyc.js"), ...args]);
+  return runProcess([packagePath("dist", "sysyc.js"), ...args]);
 }
 
 function inRoot(suites: string[]): string[] {

@@ -1,6 +1,6 @@
 /**
  * Loads the command line's bundle from V8's code cache, which saves parsing and compiling it at every start.
- * V8 ignores a cache that another version of Node made.
+ * V8 ignores a cache that was made by another version of Node, or under other flags.
  */
 
 import { existsSync, readFileSync } from "node:fs";
@@ -9,16 +9,22 @@ import { packagePath } from "../paths";
 
 export type Bundle = typeof import("./bundle");
 
-/** Loading takes time in proportion to a cache's size, so a compile for the default target has a small one. */
-export type Cache = "plain" | "full";
+/**
+ * Moves V8's baseline compiler to another core, which takes about a tenth off a cold run. It works only as an argument
+ * of `node`, so the command's first lines pass it, and there are caches both for that and for a plain `node sysyc.js`.
+ */
+export const LAUNCH_FLAG = "--concurrent-sparkplug";
 
-export function cachePath(cache: Cache): string {
-  return packagePath("dist", `${cache}.cache`);
+/** Loading takes time in proportion to a cache's size, so a compile for the default target has a small one. */
+export type Coverage = "default" | "full";
+
+export function cachePath(coverage: Coverage, nodeFlags: readonly string[]): string {
+  return packagePath("dist", `${coverage}${nodeFlags.includes(LAUNCH_FLAG) ? "-launched" : ""}.cache`);
 }
 
-export function loadBundle(cache?: Cache): { bundle: Bundle; script: Script } {
+export function loadBundle(cache?: string): { bundle: Bundle; script: Script } {
   const filename = packagePath("dist", "bundle.js");
-  const cachedData = cache && existsSync(cachePath(cache)) ? readFileSync(cachePath(cache)) : undefined;
+  const cachedData = cache !== undefined && existsSync(cache) ? readFileSync(cache) : undefined;
   // The build makes the bundle one function expression.
   const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
   const loaded = { exports: {} as Bundle };

@@ -1,9 +1,12 @@
-#!/usr/bin/env node
 /** The `sysyc` command. */
 
-import { loadBundle } from "./load";
+import { DEFAULT_TARGET, TARGET_NAMES } from "../target/names";
+import { cachePath, loadBundle } from "./load";
 
 const words = process.argv.slice(2);
-const { bundle } = loadBundle(words.some((word) => word.startsWith("--")) ? "full" : "plain");
+// A wrong guess only costs a little time.
+const unusual = ["--emit", "--out-dir", "check", ...TARGET_NAMES.filter((name) => name !== DEFAULT_TARGET)];
+const coverage = unusual.some((text) => words.join(" ").includes(text)) ? "full" : "default";
+const { bundle } = loadBundle(cachePath(coverage, process.execArgv));
 // All output has been written by then, so there is nothing to wait for.
 void bundle.main(words).then((exitCode) => process.exit(exitCode));

@@ -1,5 +1,5 @@
-/** A worker thread of a batch. */
+/** A worker thread of a batch. Its arguments are the flags that Node was started with. */
 
-import { loadBundle } from "./load";
+import { cachePath, loadBundle } from "./load";
 
-void loadBundle("full").bundle.serveBatch();
+void loadBundle(cachePath("full", process.argv)).bundle.serveBatch();

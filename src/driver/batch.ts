@@ -160,7 +160,11 @@ async function drain(
 
 function startWorker(queue: Queue, record: (index: number, result: FileResult) => void): Worker {
   const threads: typeof import("node:worker_threads") = require("node:worker_threads");
-  const worker = new threads.Worker(packagePath("dist", "worker.js"), { workerData: queue, execArgv: [] });
+  const worker = new threads.Worker(packagePath("dist", "worker.js"), {
+    workerData: queue,
+    execArgv: [],
+    argv: process.execArgv,
+  });
   return worker.on("message", ([index, result]: [number, FileResult]) => record(index, result));
 }
 

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, closeSync, linkSync, lstatSync, openSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
+import { cachePath, LAUNCH_FLAG } from "../../src/bin/load";
 import { FLAGS } from "../../src/cli/arguments";
 import { HELP } from "../../src/cli/help";
 import { packagePath } from "../../src/paths";
@@ -130,6 +131,22 @@ test("sylib is built without a usable cache, and by several runs at once", async
   );
   for (const run of await Promise.all(runs)) t.like(run, { code: 3, stdout: "10" });
   t.is(readdirSync(join(cwd, "cache", "sysyc")).length, 1);
+});
+
+test("V8 accepts the code caches, with and without the launcher's flag", (t) => {
+  for (const flags of [[], [LAUNCH_FLAG]]) {
+    for (const coverage of ["default", "full"]) {
+      const script = `new vm.Script(fs.readFileSync(process.argv[1], "utf8"), { cachedData: fs.readFileSync(process.argv[2]) })`;
+      const args = [
+        ...flags,
+        "-p",
+        `${script}.cachedDataRejected`,
+        packagePath("dist", "bundle.js"),
+        cachePath(coverage, flags),
+      ];
+      t.regex(execFileSync(process.execPath, args).toString(), /false/);
+    }
+  }
 });
 
 test("a code cache that does not fit this Node is ignored", (t) => {

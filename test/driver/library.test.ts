@@ -55,7 +55,7 @@ test("the manual's scripts run", (t) => {
 test("the Makefile compiles only what changed", (t) => {
   const cwd = folderWith(t, { "a.sy": VALID, "b.sy": VALID });
   cpSync(packagePath("examples", "make", "Makefile"), join(cwd, "Makefile"));
-  const make = (...args) => execFileSync("make", [`SYSYC=${process.execPath} ${BIN}`, ...args], { cwd }).toString();
+  const make = (...args) => execFileSync("make", [`SYSYC=${BIN}`, ...args], { cwd }).toString();
   make();
   t.deepEqual(readdirSync(join(cwd, "out")), [".done", "a.s", "b.s"]);
   utimesSync(join(cwd, "b.sy"), new Date(), new Date(Date.now() + 5000));
