@@ -18,6 +18,12 @@ export function instructionsOf(assembly: string, name: string) {
   return body.match(/(?<=^\t)[a-z].*/gm);
 }
 
+/** The instructions of a function @f, whose lines are separated by semicolons. */
+export function selectedCode(target: string, signature: string, body: string, before = "") {
+  const text = `global @table: i32 x 100; ${before}; func @f${signature} {; b0:; ${body}; }`;
+  return instructionsOf(assemblyOf(text.replaceAll(";", "\n"), target), "f");
+}
+
 /** The integers that a program prints. */
 export async function numbersPrinted(t, toolchain, assembly: string) {
   const stem = join(folderWith(t), "program");

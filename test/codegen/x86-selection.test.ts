@@ -1,13 +1,9 @@
 /** What the x86-64 code looks like. Whether it is right is for the tests that run programs. */
 
 import test from "ava";
-import { assemblyOf, instructionsOf } from "./support";
+import { assemblyOf, selectedCode } from "./support";
 
-/** The instructions of a function @f, whose lines are separated by semicolons. */
-function select(signature: string, body: string, before = "") {
-  const text = `global @table: i32 x 100; ${before}; func @f${signature} {; b0:; ${body}; }`;
-  return instructionsOf(assemblyOf(text.replaceAll(";", "\n")), "f");
-}
+const select = (signature: string, body: string, before = "") => selectedCode("x86_64", signature, body, before);
 
 const loopOf = (code: string[]) =>
   code.slice(
