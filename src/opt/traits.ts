@@ -13,6 +13,8 @@ export interface TargetTraits {
   readonly cheapSelect: boolean;
   /** Whether one access can add a base, a scaled index and a constant. If not, loops step pointers. */
   readonly scaledAddressing: boolean;
+  /** Whether `SignExtend` of an i32 is free and `ZeroExtend` takes two instructions, not the other way round. */
+  readonly signExtendsWords?: boolean;
   /** Whether the output goes to another compiler, which picks its own addresses, divisions and unrolling. */
   readonly portable: boolean;
   /** Present if the target has the atomic instructions. */

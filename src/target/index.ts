@@ -7,6 +7,8 @@ import type { Target } from "./target";
 const LOADERS: Partial<Record<TargetName, () => Target>> = {
   x86_64: () => require("./x86").X86_64,
   aarch64: () => require("./aarch64").AARCH64,
+  riscv64: () => require("./riscv").RISCV64,
+  riscv32: () => require("./riscv").RISCV32,
   i386: () => require("./x86").I386,
 };
 
