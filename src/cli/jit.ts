@@ -9,7 +9,7 @@ import { statOf } from "../driver/files";
 
 /** Up to this much source, the run is over before any optimized code has paid for itself. */
 const TINY_BYTES = 12_000;
-const TINY = "--no-opt --no-wasm-dynamic-tiering --no-wasm-tier-up --no-wasm-lazy-compilation";
+const TINY = "--no-opt --no-wasm-dynamic-tiering --no-wasm-tier-up";
 
 /** Up to this much, it pays to optimize only hot functions, and to inline only small ones. */
 const BRIEF_BYTES = 8_000_000;
