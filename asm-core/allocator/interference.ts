@@ -33,7 +33,7 @@ export let neighbours!: Groups;
 export let forbidden!: Masks;
 /** Pairs of a call's row and a register that is live across it. */
 export let crossings!: List;
-/** By block: 1 if it may need more registers than there are, or than one of its calls preserves. */
+/** By block: a bit for each class of which it may need more registers than there are, or than a call preserves. */
 export let crowded!: Ints;
 
 /** The edges in runs: a register, a count, and that many of its neighbours. */
@@ -99,9 +99,11 @@ function interfereWithUses(row: i32, early: i32): void {
   }
 }
 
-function outnumbers(available: u64): bool {
+/** One bit for each class that has more live values than `available` has registers. */
+function outnumbered(available: u64): i32 {
   const usable = available & allocatable;
-  return liveIntegers.size > popcnt(usable as i32) || liveFloats.size > popcnt((usable >> FIRST_FLOAT) as i32);
+  const integers = liveIntegers.size > popcnt(usable as i32) ? 1 : 0;
+  return integers | (liveFloats.size > popcnt((usable >> FIRST_FLOAT) as i32) ? 2 : 0);
 }
 
 function crossCall(call: i32): void {
@@ -116,27 +118,27 @@ function crossCall(call: i32): void {
   livePhysical = (livePhysical & ~results) | argumentsOf(call);
 }
 
-/** Moves the live sets from after the instruction to before it. Returns whether registers are short there. */
-function stepBack(row: i32): bool {
+/** Moves the live sets from after the instruction to before it. Returns the classes that are short there. */
+function stepBack(row: i32): i32 {
   let definitions = 0;
   for (; definitions < OPERAND_COUNT && hasRole(row, definitions, Role.Define); definitions++) {
     makeLive(operand(row, definitions));
   }
-  let isShort = outnumbers(~livePhysical);
+  let short = outnumbered(~livePhysical);
   for (let index = 0; index < definitions; index++) {
     interfereWithLive(operand(row, index), isCopy(row) ? operand(row, 1) : NO_REGISTER);
     if (hasRole(row, index, Role.Early)) interfereWithUses(row, operand(row, index));
   }
   for (let index = 0; index < definitions; index++) makeDead(operand(row, index));
   if (hasTrait(row, Trait.Call)) {
-    isShort = isShort || outnumbers(~clobbersOf(row));
+    short |= outnumbered(~clobbersOf(row));
     crossCall(row);
   }
   const operands = operandsOf(row);
   for (let index = 0; index < OPERAND_COUNT; index++) {
     if (operands[index] >= 0 && hasRole(row, index, Role.Use)) makeLive(operands[index]);
   }
-  return isShort;
+  return short;
 }
 
 function listBothWays(registerCount: i32): Groups {
@@ -176,7 +178,7 @@ export function buildInterference(): void {
     livePhysical = 0;
     for (let index = liveOut.start(block); index < liveOut.end(block); index++) makeLive(liveOut.items[index]);
     for (let place = blockEnd(block) - 1, start = blockStart(block); place >= start; place--) {
-      if (stepBack(order[place])) crowded[block] = 1;
+      crowded[block] |= stepBack(order[place]);
     }
   }
   neighbours = listBothWays(registerCount);

@@ -158,8 +158,9 @@ function relieveRegion(members: Groups): void {
     regionLength += blockEnd(block) - blockStart(block);
   }
   for (let index = members.start(region); index < members.end(region); index++) {
-    if (!crowded[members.items[index]]) continue;
-    for (walkedClass = 0; walkedClass < 2; walkedClass++) relieveBlock(members.items[index]);
+    for (walkedClass = 0; walkedClass < 2; walkedClass++) {
+      if (crowded[members.items[index]] & (1 << walkedClass)) relieveBlock(members.items[index]);
+    }
   }
 }
 

@@ -5,6 +5,7 @@ import { InternalError } from "../ir/internal-error";
 import type { Module } from "../ir/module";
 import type { EmitOptions } from "../target/target";
 import { type AllocationProblem, allocateRegisters } from "../wasm/allocator";
+import { releaseLargeMemory } from "../wasm/core";
 import { MachineBlocks } from "./blocks";
 import { checkAllocation } from "./checker";
 import { printData } from "./data";
@@ -65,6 +66,7 @@ export class BackEnd {
         throw new InternalError(this.step, func.name, error);
       }
     }
+    releaseLargeMemory();
     text += printData(module, program.symbols);
     if (debug) text += printDebugSections(module, program.symbols, debug.fileName, this.machine.convention.wordBytes);
     return `${text}\t.section .note.GNU-stack, "", %progbits\n`;

@@ -16,6 +16,8 @@ import { FLOAT_BYTES, hasRegister } from "./registers";
 import type { Selector } from "./selector";
 
 const STACK_ALIGNMENT = 16;
+/** Offsets have 32 bits, and some reach past the frame: to its arguments, or just outside an array. */
+const LARGEST_FRAME = 2 ** 31 - 2 ** 24;
 
 function aligned(bytes: number, alignment: number): number {
   return Math.ceil(bytes / alignment) * alignment;
@@ -91,6 +93,7 @@ export class Frame {
     const bodyBytes = this.localsOffset + locals.bytes;
     const staysAligned = bodyBytes > 0 || calls.count > 0 || linkRegister !== undefined;
     this.depth = staysAligned ? aligned(depth + bodyBytes, STACK_ALIGNMENT) : depth;
+    if (this.depth > LARGEST_FRAME) throw new Error("the stack frame would take 2 GiB or more");
   }
 
   /** From the stack pointer inside the frame. */

@@ -110,7 +110,7 @@ function countStorage(checker: Checker, name: Node, words: number, isGlobal: boo
   if (before > limit || before + words <= limit) return;
   const rule = isGlobal
     ? "all global arrays together can take 8 GiB"
-    : "a function's arrays must stay under 2 GiB together";
+    : "a function's arrays together can take 2000 MiB";
   checker.error(name, "array-limit", `there is no room for ${checker.quote(name)}; ${rule}`);
 }
 

@@ -14,7 +14,8 @@ export enum Levels {
 
 /** Every offset into an array, and into a frame, must fit in 32 signed bits. */
 export const MAX_ARRAY_BYTES = 2 ** 31 - 4;
-export const MAX_BYTES_PER_FUNCTION = MAX_ARRAY_BYTES;
+/** The rest of a frame's 2 GiB is for spilled values, arguments and the arrays of inlined functions. */
+export const MAX_BYTES_PER_FUNCTION = 2000 * 2 ** 20;
 export const MAX_GLOBAL_BYTES = 8 * 2 ** 30;
 
 /** Each syntax error costs a parse, so there are fewer of them. */

@@ -51,13 +51,24 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Kernels };
 };
 
+/** A memory never shrinks, so one that a huge function has grown past this is given up. */
+const MOST_BYTES_KEPT = 32 << 20;
+
+let compiled: object | undefined;
 let loaded: Kernels | undefined;
 let view = new Int32Array(0);
 
 function kernels(): Kernels {
-  loaded ??= new WebAssembly.Instance(new WebAssembly.Module(readFileSync(packagePath("dist", "asm-core.wasm"))))
-    .exports;
+  compiled ??= new WebAssembly.Module(readFileSync(packagePath("dist", "asm-core.wasm")));
+  loaded ??= new WebAssembly.Instance(compiled).exports;
   return loaded;
+}
+
+/** For the end of a compilation. */
+export function releaseLargeMemory(): void {
+  if (view.byteLength <= MOST_BYTES_KEPT) return;
+  loaded = undefined;
+  view = new Int32Array(0);
 }
 
 /** Frees everything that the previous job left. */

@@ -57,6 +57,7 @@ test("array sizes", (t) => {
   for (const shape of ["[536870912]", "[65536][65536]", "[0][65536][65536]", "[2147483647]".repeat(40)]) {
     t.deepEqual(codes(inMain("", `int g${shape};`)), ["array-limit"], shape);
   }
+  t.deepEqual(codes(inMain("int b[536870911];")), ["array-limit"]);
   t.deepEqual(codes(inMain("int b[300000000], c[300000000], d[300000000];")), ["array-limit"]);
   const globals = (count) => Array.from({ length: count }, (_, index) => `int g${index}[500000000];`).join("");
   t.deepEqual(codes(inMain("", globals(4))), []);
