@@ -47,7 +47,8 @@ export function printData(module: Module, symbols: Symbols): string {
     if (sectionOf(global) !== section) text += `\t${sectionOf(global)}\n`;
     section = sectionOf(global);
     const alignment = Math.max(global.alignment, global.words * WORD_BYTES >= CACHE_LINE ? CACHE_LINE : 0);
-    text += `\t.balign ${alignment}\n${symbols.name(symbols.global(global.id))}:\n${contents(global)}`;
+    text += `\t.balign ${alignment}\n${zeros(global.skew / WORD_BYTES)}`;
+    text += `${symbols.name(symbols.global(global.id))}:\n${contents(global)}`;
   }
   return text;
 }

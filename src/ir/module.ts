@@ -20,6 +20,8 @@ export interface Global {
   readOnly: boolean;
   /** In bytes. */
   alignment: number;
+  /** It starts this many bytes past an aligned address. */
+  skew: number;
   /** If set, the global is this string and a closing NUL, and has no words. */
   text: Uint8Array | undefined;
 }
@@ -63,6 +65,7 @@ export class Module {
       bits: [],
       readOnly: false,
       alignment: WORD_BYTES,
+      skew: 0,
       text: undefined,
     };
     this.globalsById.push(global);

@@ -18,7 +18,14 @@ import { unrollLoops } from "./loop/unroll";
 import { unrollFully } from "./loop/unroll-fully";
 import { unswitchLoops } from "./loop/unswitch";
 import type { Context, Pass } from "./pass";
+import { trimSignatures } from "./program/arguments";
+import { simplifyGlobals } from "./program/globals";
 import { inlineCalls, removeUnusedFunctions } from "./program/inline";
+import { layOutMemory } from "./program/layout";
+import { memoize } from "./program/memoize";
+import { placePages } from "./program/pages";
+import { makeArraysStatic } from "./program/static-arrays";
+import { removeTailRecursion } from "./program/tail-recursion";
 import { removeDeadCode } from "./scalar/dce";
 import { numberValues } from "./scalar/gvn";
 import { convertUnpredictable, formSelects } from "./scalar/if-convert";
@@ -45,17 +52,24 @@ const REASSOCIATE: Pass = { name: "reassociate", run: reassociate };
 const LICM: Pass = { name: "licm", run: hoistInvariants };
 const PROMOTE: Pass = { name: "promote", run: promoteMemory };
 const CLOSED_FORMS: Pass = { name: "closed-forms", run: closeLoops };
+const GLOBALS: Pass = { name: "globals", runOnModule: simplifyGlobals };
 const TIDY = [GVN, DCE, SIMPLIFY_CFG];
 
 /** Each function alone, so that the whole-program passes see its real size. */
 const EARLY_PASSES: readonly Pass[] = [
   { name: "unused-functions", runOnModule: removeUnusedFunctions },
   { name: "mem2reg", run: promoteLocals },
+  GLOBALS,
   ...TIDY,
 ];
 
 const PROGRAM_PASSES: readonly Pass[] = [
+  { name: "arguments", runOnModule: trimSignatures },
+  // Memoization needs the recursive calls that the next pass turns into loops.
+  { name: "memoize", runOnModule: memoize },
+  { name: "tail-recursion", run: removeTailRecursion },
   { name: "inline", runOnModule: inlineCalls },
+  GLOBALS,
   // Telling whether a loop ends needs its normal form.
   { name: "loop-form", run: normalizeLoops },
   { name: "effects", runOnModule: analyzeEffects },
@@ -125,6 +139,10 @@ const LATE_PASSES: readonly Pass[] = [
     required: true,
     when: ({ target }) => target.vectorBytes > 0,
   },
+  // These change where data lives behind the back of `effects`, so no pass that asks about memory may follow.
+  { name: "static-arrays", runOnModule: makeArraysStatic },
+  { name: "memory-layout", runOnModule: layOutMemory, required: true },
+  { name: "pages", runOnModule: placePages, when: (context) => isNative(context) && context.target.pointerBytes === 8 },
   { name: "lower-block-operations", run: lowerBlockOperations, required: true },
 ];
 
