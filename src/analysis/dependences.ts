@@ -33,6 +33,8 @@ export interface IndependenceOptions {
    * the next. Without it, any iterations may overlap in any way.
    */
   readonly window?: number;
+  /** What is already assumed. The proof adds to it. */
+  readonly assumptions?: Assumptions;
   /** Loads, stores, block operations and calls that the caller deals with. */
   readonly ignores?: (instruction: Value) => boolean;
 }
@@ -68,7 +70,9 @@ export function proveIndependent(
   if (instructions.length > MOST_ACCESSES) return new Obstacle("it has too many memory accesses to compare");
   const subscripts = new Subscripts(func, counted.loop);
   const accesses = accessesOf(subscripts, instructions);
-  return accesses instanceof Obstacle ? accesses : new Prover(subscripts, counted, options.window).prove(accesses);
+  return accesses instanceof Obstacle
+    ? accesses
+    : new Prover(subscripts, counted, options.window, options.assumptions).prove(accesses);
 }
 
 /** The accesses that may meet a write. Calls are allowed if they only read, and nothing that the loop writes. */
@@ -104,12 +108,12 @@ export function accessesOf(subscripts: Subscripts, instructions: readonly Value[
 
 class Prover {
   private readonly func: Func;
-  private readonly assumptions = new Assumptions();
 
   constructor(
     private readonly subscripts: Subscripts,
     private readonly counted: CountedLoop,
     private readonly window: number | undefined,
+    private readonly assumptions = new Assumptions(),
   ) {
     this.func = subscripts.func;
   }

@@ -147,13 +147,18 @@ export interface CountedLoop extends CounterTest {
 }
 
 export function asCounted(func: Func, loop: Loop): CountedLoop | undefined {
+  const counted = withHeaderTest(func, loop);
+  return counted !== undefined && exitsOf(func, loop).length === 1 ? counted : undefined;
+}
+
+/** Like `asCounted`, but the body may have exits of its own. */
+export function withHeaderTest(func: Func, loop: Loop): CountedLoop | undefined {
   const { header } = loop;
   const test = loop.blockCount > 1 ? counterTestAt(func, loop, header) : undefined;
   if (test === undefined || test.offset !== 0) return undefined;
   const condition = func.lhs(func.last(header));
   if (func.firstAfterPhis(header) !== condition || func.next(condition) !== func.last(header)) return undefined;
   if (!func.hasOneUse(condition) || func.predecessorCount(func.target(test.onward)) !== 1) return undefined;
-  if (exitsOf(func, loop).length !== 1) return undefined;
   const { counter, step, limit, exit, onward } = test;
   const initial = initialOf(func, loop, counter);
   return {

@@ -12,6 +12,7 @@ import { Type, WORD_BYTES } from "../ir/types";
 import type { Assumptions } from "./assumptions";
 import { type CounterTest, counterTestAt, initialOf, isInvariant, stepOf } from "./inductions";
 import { type Loop, type Loops, loopsOf } from "./loops";
+import { wordsOf } from "./pointers";
 import { Polynomial } from "./polynomial";
 
 const DEEPEST = 12;
@@ -90,6 +91,18 @@ export class Subscripts {
     assumptions.keepFromWrapping(low);
     assumptions.keepFromWrapping(high);
     return { low, high };
+  }
+
+  /** Assumes that a load or store stays inside its array in every iteration, also in those that skip it. */
+  assumeInBounds(access: Value, assumptions: Assumptions): boolean {
+    const { func } = this;
+    const { root, words } = this.addressOf(func.lhs(access), func.imm(access));
+    const size = wordsOf(func, root);
+    const interval =
+      size > 0 && words !== undefined ? this.intervalOf(words, func.block(access), assumptions) : undefined;
+    return (
+      interval !== undefined && assumptions.requireAny([[interval.low, Polynomial.of(size - 1).minus(interval.high)]])
+    );
   }
 
   /** Whether the counters have the same bounds at two instructions. */

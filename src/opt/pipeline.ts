@@ -3,7 +3,7 @@
 import { analyzeEffects } from "../analysis/effects";
 import { normalizeLoops } from "./edit/loop-form";
 import { lowerConstantDivisions, lowerInvariantDivisions, lowerVectorRemainders } from "./late/division";
-import { lowerBlockOperations } from "./late/lower-block-operations";
+import { expandShortClears, lowerBlockOperations } from "./late/lower-block-operations";
 import { closeLoops } from "./loop/closed-forms";
 import { countLoops } from "./loop/count-loops";
 import { useBlockOperations } from "./loop/idioms";
@@ -132,6 +132,7 @@ const LATE_PASSES: readonly Pass[] = [
   { name: "strength-reduce", run: reduceStrength, when: isNative },
   DCE,
   { name: "sink", run: sinkInstructions },
+  { name: "short-clears", run: expandShortClears, when: isNative },
   SIMPLIFY_CFG,
   {
     name: "lower-remainders",

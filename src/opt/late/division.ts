@@ -15,14 +15,14 @@ import { Dividend, Op } from "../../ir/opcodes";
 import { isVector, Type } from "../../ir/types";
 import { Mark, normalLoops } from "../edit/loop-form";
 import type { Context } from "../pass";
+import type { TargetTraits } from "../traits";
 
 export function lowerConstantDivisions(func: Func, { target }: Context): void {
   const builder = new Builder(func);
   for (const division of divisionsIn(func)) {
     const divisor = constantLane(func, func.rhs(division));
     if (divisor === NONE || func.imm(divisor) < 2) continue;
-    const isWide = target.pointerBytes === 8 && func.type(division) === Type.I32;
-    func.replace(division, divideByConstant(builder.before(division), division, func.imm(divisor), isWide));
+    func.replace(division, divideByConstant(builder.before(division), division, func.imm(divisor), target));
   }
 }
 
@@ -64,16 +64,15 @@ function remainderFrom(builder: Builder, dividend: Value, quotient: Value, divis
   return builder.binary(Op.Sub, dividend, builder.binary(Op.Mul, quotient, divisor));
 }
 
-function divideByConstant(builder: Builder, division: Value, divisor: number, isWide: boolean): Value {
+function divideByConstant(builder: Builder, division: Value, divisor: number, target: TargetTraits): Value {
   const { func } = builder;
+  const isScalar = func.type(division) === Type.I32;
   const dividend = func.lhs(division);
   const isSigned = mayBeNegative(func, division);
   const wantsQuotient = func.op(division) === Op.Div;
   const shift = exactLog2(divisor);
   if (shift > 0) {
-    // Adding 2^k - 1 to a negative dividend makes the shift round toward zero.
-    const sign = shift === 1 ? dividend : builder.withInt(Op.Sar, dividend, 31);
-    const biased = isSigned ? builder.binary(Op.Add, dividend, builder.withInt(Op.Shr, sign, 32 - shift)) : dividend;
+    const biased = isSigned ? biasIfNegative(builder, dividend, shift, isScalar && target.cheapSelect) : dividend;
     if (wantsQuotient) return builder.withInt(Op.Sar, biased, shift);
     return builder.binary(Op.Sub, dividend, builder.withInt(Op.And, biased, -divisor));
   }
@@ -83,7 +82,7 @@ function divideByConstant(builder: Builder, division: Value, divisor: number, is
 
   const { multiplier, precision } = magicOf(divisor);
   let floor: Value;
-  if (isWide) {
+  if (isScalar && target.pointerBytes === 8) {
     const factor =
       multiplier <= INT_MAX
         ? func.int(multiplier, Type.I64)
@@ -97,6 +96,16 @@ function divideByConstant(builder: Builder, division: Value, divisor: number, is
   }
   const quotient = towardZero(builder, division, floor);
   return wantsQuotient ? quotient : remainderFrom(builder, dividend, quotient, func.rhs(division));
+}
+
+/** Adding 2^k - 1 to a negative dividend makes a shift by k round toward zero. */
+function biasIfNegative(builder: Builder, dividend: Value, shift: number, selects: boolean): Value {
+  if (selects && shift > 1) {
+    const raised = builder.withInt(Op.Add, dividend, 2 ** shift - 1);
+    return builder.select(builder.withInt(Op.Lt, dividend, 0), raised, dividend);
+  }
+  const sign = shift === 1 ? dividend : builder.withInt(Op.Sar, dividend, 31);
+  return builder.binary(Op.Add, dividend, builder.withInt(Op.Shr, sign, 32 - shift));
 }
 
 /** The least precision of 32 or more at which m * d exceeds 2^p by no more than 2^(p - 31). */

@@ -1,4 +1,4 @@
-/** Turns `Clear` and `Copy` into calls to libc, so that no back end needs to know them. */
+/** Turns `Clear` and `Copy` into stores or calls to libc, so that no back end needs to know them. */
 
 import { Builder } from "../../ir/builder";
 import { Extern } from "../../ir/externs";
@@ -7,6 +7,26 @@ import { NO_BLOCK, NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
 import type { Context } from "../pass";
+
+/** A short `Clear` is quicker as this many stores, or fewer. */
+const MOST_STORES = 16;
+
+export function expandShortClears(func: Func, { target }: Context): void {
+  const builder = new Builder(func);
+  const lanes = target.vectorBytes / WORD_BYTES;
+  for (let clear = 1 as Value; clear < func.valueLimit; clear++) {
+    if (func.op(clear) !== Op.Clear || !func.isInt(func.rhs(clear))) continue;
+    const words = func.imm(func.rhs(clear));
+    const width = lanes > 0 && words >= lanes ? lanes : 1;
+    if (words > width * MOST_STORES) continue;
+    builder.before(clear);
+    const zero = width > 1 ? builder.emit(Op.Splat, Type.VI32, func.int(0)) : func.int(0);
+    // The last vector may overlap the one before it.
+    for (let word = 0; word < words; word += width)
+      builder.store(func.lhs(clear), zero, Math.min(word, words - width) * WORD_BYTES);
+    func.remove(clear);
+  }
+}
 
 export function lowerBlockOperations(func: Func, { target }: Context): void {
   const builder = new Builder(func);

@@ -1,11 +1,12 @@
 /**
  * Simplification and global value numbering, in one walk down the dominator tree: each instruction is folded, then
- * replaced by an equal one that dominates it, or by the outcome that a dominating branch has settled.
+ * replaced by an equal one that dominates it or can be made to, or by the outcome that a dominating branch has settled.
  */
 
 import { type Dominators, dominatorsOf } from "../../analysis/dominators";
 import { effectsOf } from "../../analysis/effects";
 import { KnownConditions } from "../../analysis/known-conditions";
+import { cannotTrap } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
 import { type Block, NONE, type Value } from "../../ir/ids";
 import { Hint, isComparison, isPure, Op } from "../../ir/opcodes";
@@ -14,6 +15,9 @@ import { soleInput } from "../edit/flow";
 import { ValueSet } from "../edit/value-set";
 import { Folder } from "../fold/folder";
 import { isWithInt } from "../fold/match";
+
+/** In levels of the dominator tree. */
+const NEARBY = 3;
 
 export function numberValues(func: Func): void {
   new Numbering(func).run();
@@ -74,10 +78,30 @@ class Numbering {
   private earlier(value: Value, block: Block): Value {
     const found = this.seen.findOrAdd(value);
     if (found === value) return NONE;
-    if (this.dominators.dominates(this.func.block(found), block)) return found;
+    if (this.dominators.dominates(this.func.block(found), block) || this.hoist(found, block)) return found;
     // In preorder, a value that has gone out of sight never comes back.
     this.seen.replaceFound(value);
     return NONE;
+  }
+
+  /**
+   * Moves a value up to where it serves `block` too: to the branch that leads to both, or for an address, which costs
+   * next to nothing, to a branch nearby. Its operands dominate both places, and so that one.
+   */
+  private hoist(value: Value, block: Block): boolean {
+    const { func, dominators } = this;
+    const op = func.op(value);
+    if (op === Op.Phi || isComparison(op) || !cannotTrap(func, value)) return false;
+    const reach = op === Op.Index ? NEARBY : 1;
+    let above = func.block(value);
+    for (let steps = 0; steps < reach && !dominators.dominates(above, block); steps++) above = dominators.parent(above);
+    if (!dominators.dominates(above, block)) return false;
+    let below = block;
+    for (let steps = 0; steps < reach && below !== above; steps++) below = dominators.parent(below);
+    const isOnBothSides = func.predecessorCount(block) === 1 && func.predecessorCount(func.block(value)) === 1;
+    if (below !== above || !(op === Op.Index || isOnBothSides) || this.isHeader(above)) return false;
+    func.moveBefore(value, func.last(above));
+    return true;
   }
 
   private simplifyCondition(value: Value, block: Block): void {

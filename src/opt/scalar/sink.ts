@@ -1,6 +1,6 @@
 /**
  * Moves a pure instruction down to the block that dominates all its uses, so that paths which do not need it skip it.
- * It never moves into a loop, and moves out of one only to the block just past the exit.
+ * So does the clearing of a local array. Nothing moves into a loop, and out of one only to the block just past the exit.
  */
 
 import { dominatorsOf } from "../../analysis/dominators";
@@ -12,6 +12,7 @@ import { blockOfUse } from "../edit/ssa";
 
 /** How many uses and dominators are looked at for one instruction. */
 const MOST_STEPS = 12;
+const MOST_STEPS_FOR_ARRAYS = 200;
 
 export function sinkInstructions(func: Func): void {
   const { order } = dominatorsOf(func).flow;
@@ -21,17 +22,22 @@ export function sinkInstructions(func: Func): void {
     // From the back, so that an instruction can follow its users.
     for (let value = func.last(block), previous = value; value !== NONE; value = previous) {
       previous = func.previous(value);
-      const home = isPure(func.op(value)) ? betterHome(func, value, block) : NO_BLOCK;
+      const isClearing = func.op(value) === Op.Clear && func.op(func.lhs(value)) === Op.Slot && block === func.entry;
+      const home =
+        isClearing || isPure(func.op(value)) ? betterHome(func, value, isClearing ? func.lhs(value) : value) : NO_BLOCK;
       if (home !== NO_BLOCK) func.place(value, home, func.firstAfterPhis(home));
     }
   }
 }
 
-function betterHome(func: Func, value: Value, block: Block): Block {
+/** Where `value` can go, given that it must come before every other use of `needed`. */
+function betterHome(func: Func, value: Value, needed: Value): Block {
+  const block = func.block(value);
   const dominators = dominatorsOf(func);
   let home = NO_BLOCK;
-  let steps = MOST_STEPS;
-  for (let use = func.firstUse(value); use !== NO_USE; use = func.nextUse(use)) {
+  let steps = value === needed ? MOST_STEPS : MOST_STEPS_FOR_ARRAYS;
+  for (let use = func.firstUse(needed); use !== NO_USE; use = func.nextUse(use)) {
+    if (func.user(use) === value) continue;
     const user = blockOfUse(func, use);
     if (user === block || --steps < 0) return NO_BLOCK;
     for (home ||= user; !dominators.dominates(home, user); home = dominators.parent(home))

@@ -29,7 +29,7 @@ export class BodyWidener {
   /** Widens the blocks of a loop that come after its header. `mask` holds the lanes that are in the loop. */
   widenBody(loop: Loop, mask: Mask): void {
     const { shapes } = this.lanes;
-    const blocks = loop.blocks();
+    const blocks = loop === shapes.counted.loop ? [loop.header, ...shapes.counted.body] : loop.blocks();
     for (let at = 1; at < blocks.length; at++) {
       const block = blocks[at];
       const owner = shapes.loops.loopOf(block) as Loop;
@@ -59,7 +59,7 @@ export class BodyWidener {
   }
 
   /** The lanes that take an edge whose source has been widened. */
-  private maskOn(edge: Edge): Mask {
+  maskOn(edge: Edge): Mask {
     if (this.edgeMasks.has(edge)) return this.edgeMasks.get(edge);
     const { func, lanes } = this;
     const from = func.source(edge);
@@ -70,10 +70,22 @@ export class BodyWidener {
     return active === undefined ? taken : lanes.combine(Op.And, active, taken);
   }
 
+  /** The lanes that run a block that has been widened. */
+  maskOf(block: Block): Mask {
+    return this.blockMasks.get(block);
+  }
+
+  /** The edges into a block, but for those from blocks that are left out of the body. */
+  private edgesInto(block: Block): Edge[] {
+    const { func } = this;
+    const edges = Array.from({ length: func.predecessorCount(block) }, (_, index) => func.incoming(block, index));
+    return edges.length === 1 ? edges : edges.filter((edge) => this.blockMasks.has(func.source(edge)));
+  }
+
   private maskInto(block: Block): Mask {
     let union: Mask;
-    for (let index = 0; index < this.func.predecessorCount(block); index++) {
-      const mask = this.maskOn(this.func.incoming(block, index));
+    for (const edge of this.edgesInto(block)) {
+      const mask = this.maskOn(edge);
       if (mask === undefined) return undefined;
       union = union === undefined ? mask : this.lanes.combine(Op.Or, union, mask);
     }
@@ -82,30 +94,22 @@ export class BodyWidener {
 
   private mergePhis(block: Block): void {
     const { func, lanes } = this;
+    if (func.op(func.first(block)) !== Op.Phi) return;
+    // The first edge needs no mask, so it should be one whose mask is not at hand as that of its block.
+    const edges = this.edgesInto(block).sort(
+      (one, other) => func.successorCount(func.source(other)) - func.successorCount(func.source(one)),
+    );
+    const masks = edges.map((edge, at) => (at === 0 ? undefined : this.maskOn(edge)));
     for (const phi of func.phis(block)) {
-      if (lanes.shapes.of(phi) !== Shape.Varying) {
-        lanes.scalars.set(phi, lanes.scalarOf(func.lhs(phi)));
-        continue;
+      if (lanes.shapes.of(phi) !== Shape.Varying) lanes.scalars.set(phi, lanes.scalarOf(func.lhs(phi)));
+      else {
+        const inputs = edges.map((edge) => lanes.partsOf(func.phiInput(phi, edge)));
+        lanes.vectors.set(
+          phi,
+          inputs.reduce((merged, input, at) => lanes.blend(masks[at], input, merged)),
+        );
       }
-      let merged = lanes.partsOf(func.lhs(phi));
-      for (let index = 1; index < func.operandCount(phi); index++) {
-        if (index === 1 && func.operandCount(phi) === 2 && this.isCheaperFirst(block)) {
-          merged = lanes.blend(this.maskOn(func.incoming(block, 0)), merged, lanes.partsOf(func.rhs(phi)));
-        } else {
-          merged = lanes.blend(
-            this.maskOn(func.incoming(block, index)),
-            lanes.partsOf(func.operand(phi, index)),
-            merged,
-          );
-        }
-      }
-      lanes.vectors.set(phi, merged);
     }
-  }
-
-  /** Whether the mask of a join's first edge is at hand, as that of its block. */
-  private isCheaperFirst(join: Block): boolean {
-    return this.func.successorCount(this.func.predecessor(join, 0)) === 1;
   }
 
   /** Starts the copy of an inner loop's header. The function that it returns gives the phis their back-edge inputs. */

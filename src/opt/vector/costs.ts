@@ -25,9 +25,10 @@ export interface Layout {
   readonly parts: number;
 }
 
-/** Whether a masked load or store is of a place that every lane accesses anyway, so that the mask can be ignored. */
+/** Whether every lane may access the place of a masked load or store: it is in bounds, or accessed anyway. */
 export function isAccessedAnyway(shapes: Shapes, access: Value): boolean {
   const { func, loops } = shapes;
+  if (shapes.safe.has(access)) return true;
   const loop = loops.loopOf(func.block(access));
   for (let use = func.firstUse(func.lhs(access)); use !== NO_USE; use = func.nextUse(use)) {
     const other = func.user(use);

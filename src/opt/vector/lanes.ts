@@ -142,7 +142,10 @@ export class Lanes {
     const { func, shapes } = this;
     if (shapes.of(value) !== Shape.Varying) {
       const emit = (): Value => this.emitLike(value, func.type(value), (operand) => this.scalarOf(operand));
-      this.scalars.set(value, mask === undefined || cannotTrap(func, value) ? emit() : this.ifAnySet(mask, emit));
+      this.scalars.set(
+        value,
+        mask === undefined || cannotTrap(func, value) || shapes.safe.has(value) ? emit() : this.ifAnySet(mask, emit),
+      );
     } else if (this.layout.lanes > 1 && func.op(value) === Op.Index) {
       this.computeOffsets(value, block);
     } else {

@@ -31,6 +31,8 @@ export class Shapes {
   readonly reductions: Reduction[] = [];
   /** The instructions of the body that are serial, in order. */
   readonly serial: Value[] = [];
+  /** Loads and stores that cannot trap even in the lanes that skip them. */
+  readonly safe = new Set<Value>();
 
   private readonly dominators: Dominators;
   private readonly shapes = new Map<Value, Shape>();
@@ -90,10 +92,15 @@ export class Shapes {
     return loop !== this.counted.loop && this.isMasked(preheaderOf(this.func, loop));
   }
 
-  /** Works out the shapes, assuming the best of inner loops until they prove otherwise. */
-  analyze(): Obstacle | undefined {
+  /**
+   * Works out the shapes, assuming the best of inner loops until they prove otherwise. With `isQuiet`, the caller sees
+   * to it that only inductions with a constant step change from one iteration to the next.
+   */
+  analyze(isQuiet = false): Obstacle | undefined {
     const { func, counted } = this;
-    for (const phi of func.phis(counted.loop.header)) this.classifyCarried(phi);
+    for (const phi of func.phis(counted.loop.header)) {
+      if (!isQuiet || func.isInt(stepOf(func, counted.loop, phi))) this.classifyCarried(phi);
+    }
     do {
       this.changed = false;
       for (const block of counted.body) {
@@ -197,7 +204,7 @@ export class Shapes {
     for (const block of counted.body) {
       const loop = this.loops.loopOf(block) as Loop;
       for (let index = 0; index < func.successorCount(block); index++) {
-        if (!(loop.parent ?? loop).contains(func.successor(block, index)))
+        if (loop !== counted.loop && !loop.parent?.contains(func.successor(block, index)))
           return new Obstacle("it leaves two loops at once");
       }
       for (let value = func.first(block); value !== NONE; value = func.next(value)) {
@@ -211,14 +218,14 @@ export class Shapes {
           return new Obstacle("an operation has no vector form");
         if (type === Type.Ptr && this.isUsedPastDivergence(value)) return new Obstacle("an address has no vector form");
         if (this.of(value) !== Shape.Serial) continue;
-        if (!isPure(op) || isAddress || counted.loop.height > 1 || this.isMasked(block)) return CARRIED;
+        if (!isPure(op) || isAddress || loop !== counted.loop || this.isMasked(block)) return CARRIED;
         this.serial.push(value);
       }
     }
     const isCarried = (phi: Value): boolean => this.of(phi) === Shape.Serial;
     const carried = func.phis(counted.loop.header).filter(isCarried);
     const isSupported = carried.every((phi) => func.type(phi) === Type.I32 || func.type(phi) === Type.F32);
-    return isSupported && (carried.length === 0 || counted.loop.height === 1) ? undefined : CARRIED;
+    return isSupported ? undefined : CARRIED;
   }
 }
 

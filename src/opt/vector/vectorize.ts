@@ -4,17 +4,22 @@
  * several parts the same mechanism is unroll-and-jam, which needs no vector instructions.
  */
 
-import type { Assumptions } from "../../analysis/assumptions";
+import { Assumptions } from "../../analysis/assumptions";
 import { Obstacle, proveIndependent } from "../../analysis/dependences";
 import { asCounted, constantTrips } from "../../analysis/inductions";
+import { memoryInstructions } from "../../analysis/loop-memory";
 import type { Loop } from "../../analysis/loops";
+import { rootOf } from "../../analysis/pointers";
+import { Subscripts } from "../../analysis/subscripts";
 import type { Func } from "../../ir/func";
+import { Op } from "../../ir/opcodes";
 import { WORD_BYTES } from "../../ir/types";
 import { sizeOf } from "../edit/flow";
 import { Mark, normalLoops } from "../edit/loop-form";
 import { type Context, remarkObstacle } from "../pass";
-import { estimateGain, type Layout } from "./costs";
+import { estimateGain, isAccessedAnyway, type Layout } from "./costs";
 import { Shape, Shapes } from "./shapes";
+import { addSkipping, planSkipping, type SkipPlan } from "./skip";
 import { widenLoop } from "./widen";
 
 const TALLEST = 3;
@@ -22,6 +27,7 @@ const TALLEST = 3;
 const LARGEST_LOOP = 300;
 const LARGEST_INTERLEAVED = 110;
 const PER_FUNCTION = 3000;
+const SKIPPING_SIZE = 80;
 const LONGEST_SERIAL_PART = 6;
 const LEAST_GAIN = 1.3;
 /** A loop that runs once must have at least this many iterations to be worth more code. */
@@ -38,6 +44,7 @@ interface Plan {
 
 export function vectorizeLoops(func: Func, context: Context): void {
   const plans = new Map<Loop, Plan>();
+  const skipPlans = new Map<Loop, SkipPlan>();
   for (const loop of normalLoops(func)) {
     if (loop.height > TALLEST || (func.marks(loop.header) & (Mark.Remainder | Mark.Widened)) !== 0) continue;
     // An outer loop takes over only from inner loops that do poorly.
@@ -50,15 +57,51 @@ export function vectorizeLoops(func: Func, context: Context): void {
     )
       continue;
     const plan = planFor(func, loop, context);
-    if (plan instanceof Obstacle) remarkObstacle(context, func, loop, "not vectorized", plan);
+    const maySkip =
+      loop.height === 1 && context.target.vectorBytes > 0 && (plan instanceof Obstacle || isDoubtful(plan));
+    const skipPlan = maySkip ? planSkipping(func, loop, context) : undefined;
+    if (skipPlan !== undefined) skipPlans.set(loop, skipPlan);
+    else if (plan instanceof Obstacle) remarkObstacle(context, func, loop, "not vectorized", plan);
     else if (context.eager || plan.gain > rival * 1.2) plans.set(loop, plan);
   }
 
   let budget = PER_FUNCTION;
+  const isFree = (loop: Loop): boolean =>
+    budget > 0 && !plans.has(loop.parent as Loop) && !plans.has(loop.parent?.parent as Loop);
   for (const [loop, plan] of plans) {
-    if (plans.has(loop.parent as Loop) || plans.has(loop.parent?.parent as Loop) || budget < 0) continue;
+    if (!isFree(loop)) continue;
     budget -= plan.size * plan.layout.parts;
     apply(plan, context);
+  }
+  for (const [loop, plan] of skipPlans) {
+    if (!isFree(loop)) continue;
+    budget -= SKIPPING_SIZE;
+    addSkipping(plan, context.target);
+    context.remark?.(func.blockPosition(loop.header), "vectorized: skips iterations that change nothing");
+  }
+}
+
+/** A loop that reads a fixed element of an array that it writes often reaches that element, and fails its check. */
+function isDoubtful({ shapes, assumptions }: Plan): boolean {
+  const { func } = shapes;
+  const accesses = assumptions.cost > 0 ? memoryInstructions(func, shapes.counted.body) : [];
+  const written = accesses.filter((each) => func.op(each) === Op.Store).map((each) => rootOf(func, func.lhs(each)));
+  return accesses.some((each) => shapes.of(each) === Shape.Uniform && written.includes(rootOf(func, func.lhs(each))));
+}
+
+/**
+ * Masked stores are slow, and some targets have no masked loads. Whole vectors do instead if they are inside the array
+ * in every iteration.
+ */
+function assumeMasksUnneeded(shapes: Shapes, assumptions: Assumptions, { target }: Context): void {
+  const { func, counted } = shapes;
+  const subscripts = new Subscripts(func, counted.loop);
+  for (const access of memoryInstructions(
+    func,
+    counted.body.filter((block) => shapes.isMasked(block)),
+  )) {
+    const isWanted = (func.op(access) === Op.Store || !target.maskedMemory) && !isAccessedAnyway(shapes, access);
+    if (isWanted && subscripts.assumeInBounds(access, assumptions)) shapes.safe.add(access);
   }
 }
 
@@ -73,7 +116,8 @@ function gainWithin(plans: ReadonlyMap<Loop, Plan>, innermost: Loop, outer: Loop
   return gain;
 }
 
-function planFor(func: Func, loop: Loop, { target, eager }: Context): Plan | Obstacle {
+function planFor(func: Func, loop: Loop, context: Context): Plan | Obstacle {
+  const { target, eager } = context;
   const counted = asCounted(func, loop);
   if (counted === undefined) return new Obstacle("its number of iterations is not known when it starts");
   const size = sizeOf(func, counted.body, LARGEST_LOOP);
@@ -88,6 +132,8 @@ function planFor(func: Func, loop: Loop, { target, eager }: Context): Plan | Obs
   if (obstacle !== undefined) return obstacle;
   if (shapes.serial.length > LONGEST_SERIAL_PART) return new Obstacle("most of it depends on the iteration before");
 
+  const assumptions = new Assumptions();
+  if (loop.height === 1) assumeMasksUnneeded(shapes, assumptions, context);
   let best: { layout: Layout; gain: number } | undefined;
   for (const layout of layoutsFor(shapes, size, trips, target)) {
     const gain = estimateGain(shapes, layout, target);
@@ -97,10 +143,9 @@ function planFor(func: Func, loop: Loop, { target, eager }: Context): Plan | Obs
   if (best === undefined) return obstacle ?? new Obstacle("it has too few iterations");
   if (best.gain < LEAST_GAIN && !eager) return new Obstacle("it would not be faster");
   const { layout, gain } = best;
-  const assumptions = proveIndependent(func, counted, {
-    window: loop.height === 1 ? layout.lanes * layout.parts : undefined,
-  });
-  return assumptions instanceof Obstacle ? assumptions : { shapes, layout, assumptions, gain, size, trips };
+  const window = loop.height === 1 ? layout.lanes * layout.parts : undefined;
+  const proof = proveIndependent(func, counted, { window, assumptions });
+  return proof instanceof Obstacle ? proof : { shapes, layout, assumptions, gain, size, trips };
 }
 
 /** The layouts worth estimating: full vectors, and single lanes around one inner loop. */
