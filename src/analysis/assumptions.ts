@@ -16,6 +16,8 @@ export interface Extent extends Interval {
   readonly root: Value;
 }
 
+const SMALL_INVARIANT = 4;
+
 export class Assumptions {
   readonly checks: Check[] = [];
   /** Pairs of extents that must not overlap. */
@@ -28,6 +30,14 @@ export class Assumptions {
   /** Roughly how many comparisons the checks take. 0 if the proof holds unconditionally. */
   get cost(): number {
     return this.checks.reduce((sum, check) => sum + check.length, this.magnitudes.size + 2 * this.separations.length);
+  }
+
+  /** False if some check can hold only while its invariants are tiny or negative, as when an inner loop is empty. */
+  get isPlausible(): boolean {
+    const mayHold = ({ terms, constant }: Polynomial): boolean =>
+      terms.some((term) => term.coefficient > 0) ||
+      terms.reduce((sum, term) => sum + term.coefficient * SMALL_INVARIANT, constant) >= 0;
+    return this.isPossible && this.checks.every((check) => check.some((all) => all.every(mayHold)));
   }
 
   /** Assumes that a polynomial is not negative. */

@@ -18,13 +18,13 @@ export interface Reduction {
 
 const LARGEST_CHAIN = 200;
 
-/** The values in a loop that depend on a phi of its header. The search stops once there are too many. */
-function dependentsOf(func: Func, loop: Loop, phi: Value): Set<Value> {
+/** The values in a loop that depend on a phi of its header. Unset if there are too many. */
+export function dependentsOf(func: Func, loop: Loop, phi: Value): Set<Value> | undefined {
   const dependents = new Set([phi]);
   for (const value of dependents) {
     for (let use = func.firstUse(value); use !== NO_USE; use = func.nextUse(use)) {
       if (loop.contains(func.block(func.user(use)))) dependents.add(func.user(use));
-      if (dependents.size > LARGEST_CHAIN) return dependents;
+      if (dependents.size > LARGEST_CHAIN) return undefined;
     }
   }
   return dependents;
@@ -34,7 +34,7 @@ function dependentsOf(func: Func, loop: Loop, phi: Value): Set<Value> {
 export function asReduction(func: Func, loop: Loop, phi: Value): Reduction | undefined {
   if (func.type(phi) !== Type.I32) return undefined;
   const chain = dependentsOf(func, loop, phi);
-  if (chain.size > LARGEST_CHAIN || !chain.has(nextOf(func, loop, phi))) return undefined;
+  if (chain === undefined || !chain.has(nextOf(func, loop, phi))) return undefined;
   let combiner: Op | undefined;
   for (const value of chain) {
     if (value === phi) continue;

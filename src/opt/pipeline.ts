@@ -37,8 +37,11 @@ import { simplifyFlow } from "./scalar/simplify-cfg";
 import { sinkInstructions } from "./scalar/sink";
 import { removeDeadStores } from "./scalar/stores";
 import { threadJumps } from "./scalar/thread-jumps";
+import { dispatchTasks } from "./thread/dispatch";
+import { threadLoops } from "./thread/threads";
 import { vectorizeLoops } from "./vector/vectorize";
 
+const hasThreads = ({ threads }: Context): boolean => threads;
 const isNative = ({ target }: Context): boolean => !target.portable;
 
 // Passes that run more than once. The driver skips one on a function that has not changed since it last ran.
@@ -106,6 +109,8 @@ const LOOP_PASSES: readonly Pass[] = [
   { name: "unswitch", run: unswitchLoops },
   CLOSED_FORMS,
   { name: "idioms", run: useBlockOperations },
+  // From here on, no pass may inline a function, change a signature or make a local array static.
+  { name: "threads", runOnModule: threadLoops, when: hasThreads },
 ];
 
 /** These put faster loops ahead of counted ones. */
@@ -145,6 +150,7 @@ const LATE_PASSES: readonly Pass[] = [
   { name: "memory-layout", runOnModule: layOutMemory, required: true },
   { name: "pages", runOnModule: placePages, when: (context) => isNative(context) && context.target.pointerBytes === 8 },
   { name: "lower-block-operations", run: lowerBlockOperations, required: true },
+  { name: "thread-pool", runOnModule: dispatchTasks, when: hasThreads },
 ];
 
 export const PIPELINE: readonly Pass[] = [

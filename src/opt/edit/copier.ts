@@ -47,7 +47,9 @@ export class Copier {
   map(value: Value): Value {
     const { source, target } = this;
     if (!source.isConstant(value)) return this.values.get(value) ?? value;
-    return source === target ? value : target.constant(source.op(value), source.type(value), source.imm(value));
+    if (source === target) return value;
+    const bound = source.op(value) === Op.Global ? this.values.get(value) : undefined;
+    return bound ?? target.constant(source.op(value), source.type(value), source.imm(value));
   }
 
   /** Copies an instruction other than a phi or terminator to where `builder` stands. */
