@@ -20,6 +20,7 @@ static void finish(void);
 #ifdef __linux__
 #include "start-linux.h"
 #else
+#include "exact-strtof.h"
 #include "start-riscv32.h"
 #endif
 

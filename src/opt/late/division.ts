@@ -87,7 +87,7 @@ function divideByConstant(builder: Builder, division: Value, divisor: number, ta
       multiplier <= INT_MAX
         ? func.int(multiplier, Type.I64)
         : builder.emit(Op.ZeroExtend, Type.I64, func.int(multiplier));
-    floor = multiplyWide(builder, division, factor, func.int(precision, Type.I64));
+    floor = multiplyWide(builder, division, factor, func.int(precision, Type.I64), target);
   } else {
     // A multiplier of 2^31 or more reads as 2^32 too small, which takes x off the high half.
     floor = builder.withInt(Op.MulHigh, dividend, multiplier);
@@ -120,9 +120,15 @@ export function magicOf(divisor: number): { multiplier: number; precision: numbe
   return { multiplier: quotient + 1, precision };
 }
 
-function multiplyWide(builder: Builder, division: Value, multiplier: Value, precision: Value): Value {
+function multiplyWide(
+  builder: Builder,
+  division: Value,
+  multiplier: Value,
+  precision: Value,
+  target: TargetTraits,
+): Value {
   const { func } = builder;
-  const extend = mayBeNegative(func, division) ? Op.SignExtend : Op.ZeroExtend;
+  const extend = target.signExtendsWords || mayBeNegative(func, division) ? Op.SignExtend : Op.ZeroExtend;
   const product = builder.binary(Op.Mul, builder.emit(extend, Type.I64, func.lhs(division)), multiplier);
   return builder.emit(Op.Truncate, Type.I32, builder.binary(Op.Sar, product, precision));
 }
@@ -141,7 +147,7 @@ interface Reciprocal {
 }
 
 /** Needs i64. */
-export function lowerInvariantDivisions(func: Func): void {
+export function lowerInvariantDivisions(func: Func, { target }: Context): void {
   const divisions = divisionsIn(func).filter((value) => func.type(value) === Type.I32 && !func.isInt(func.rhs(value)));
   if (divisions.length === 0) return;
   const workable = new Set(normalLoops(func));
@@ -164,7 +170,7 @@ export function lowerInvariantDivisions(func: Func): void {
     const quotient = towardZero(
       builder,
       division,
-      multiplyWide(builder.before(division), division, multiplier, precision),
+      multiplyWide(builder.before(division), division, multiplier, precision, target),
     );
     if (func.op(division) === Op.Rem)
       func.replace(division, remainderFrom(builder, func.lhs(division), quotient, magnitude));

@@ -12,6 +12,7 @@ import { BRANCH_LIMITS, CALL, CALL_INDIRECT, JUMP, LOAD, LOAD_ARGUMENT, MOVE, OP
 import { shareScaling, splitDoubles } from "./prepare";
 import { FLOAT_COUNT, ILP32, LP64D } from "./registers";
 import { materialize, select } from "./select";
+import { ISSUE_WIDTH } from "./sifive-u74";
 import { riscvSyntax } from "./syntax";
 
 function riscvMachine(convention: Convention): Machine {
@@ -31,6 +32,7 @@ function riscvMachine(convention: Convention): Machine {
     convention,
     syntax: riscvSyntax(isWide),
     vectorBytes: 0,
+    issueWidth: ISSUE_WIDTH,
     branchLimits: BRANCH_LIMITS,
     kindOf: isWide ? kindOf : () => Kind.Integer,
     prepare(func, optimize) {

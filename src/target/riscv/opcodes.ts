@@ -8,6 +8,8 @@
 import { Trait } from "../../../asm-core/machine-format";
 import { CodeTrait, OpcodeTable } from "../../codegen/opcodes";
 import type { BranchForms, BranchLimits } from "../../codegen/relax";
+import type { Timing } from "../../codegen/timing";
+import { U74 } from "./sifive-u74";
 
 export enum RiscvTrait {
   /** Adds `Offset` to operand 2, and can encode only 12 bits of it. */
@@ -32,16 +34,16 @@ export const CONDITION_NAMES = ["eq", "ne", "lt", "ge", "le", "gt", "ltu", "geu"
 
 export const OPCODES = new OpcodeTable();
 
-function define(template: string, roles: string, traits = 0): number {
-  return OPCODES.define(template, roles, traits);
+function define(template: string, roles: string, traits = 0, timing?: Timing): number {
+  return OPCODES.define(template, roles, traits, timing);
 }
 
-function unary(name: string): number {
-  return define(`${name} {0}, {1}`, "du");
+function unary(name: string, timing = U74.simple): number {
+  return define(`${name} {0}, {1}`, "du", 0, timing);
 }
 
-function binary(name: string): number {
-  return define(`${name} {0}, {1}, {2}`, "duu");
+function binary(name: string, timing = U74.simple): number {
+  return define(`${name} {0}, {1}, {2}`, "duu", 0, timing);
 }
 
 /** The opcodes of one operation, by what its last input is. */
@@ -51,24 +53,34 @@ export interface Forms {
 }
 
 function forms(name: string, immediateName: string): Forms {
-  return { register: binary(name), immediate: define(`${immediateName} {0}, {1}, {immediate}`, "du") };
+  return { register: binary(name), immediate: define(`${immediateName} {0}, {1}, {immediate}`, "du", 0, U74.simple) };
 }
 
 export const MOVE = unary("{move}");
-export const MOVE_BITS = unary("{moveBits}");
-export const LOAD_IMMEDIATE = define("li {0}, {immediate}", "d", Trait.Constant);
-export const FLOAT_ZERO = define("fmv.w.x {0}, zero", "d", Trait.Constant);
-export const FLOAT_IMMEDIATE = define("li t6, {immediate}\nfmv.w.x {0}, t6", "d", Trait.Constant);
+export const MOVE_BITS = unary("{moveBits}", U74.floatSimple);
+export const LOAD_IMMEDIATE = define("li {0}, {immediate}", "d", Trait.Constant, U74.simple);
+export const FLOAT_ZERO = define("fmv.w.x {0}, zero", "d", Trait.Constant, U74.floatSimple);
+export const FLOAT_IMMEDIATE = define("li t6, {immediate}\nfmv.w.x {0}, t6", "d", Trait.Constant, U74.floatSimple);
 /** Relative to the program counter, as are the accesses by symbol: all suit PIE and the medany code model. */
-export const ADDRESS_OF_SYMBOL = define("lla {0}, {place}", "d", Trait.Constant);
-export const ADDRESS_IN_FRAME = define("addi {0}, {2}, {offset}", "d-u", Trait.Constant | RiscvTrait.Displaced);
+export const ADDRESS_OF_SYMBOL = define("lla {0}, {place}", "d", Trait.Constant, U74.pair);
+export const ADDRESS_IN_FRAME = define(
+  "addi {0}, {2}, {offset}",
+  "d-u",
+  Trait.Constant | RiscvTrait.Displaced,
+  U74.simple,
+);
 
-export const LOAD = define("{load} {0}, {offset}({2})", "d-u", RiscvTrait.Displaced);
-export const LOAD_ARGUMENT = define("{load} {0}, {offset}({2})", "d-u", Trait.Constant | RiscvTrait.Displaced);
-export const STORE = define("{store} {1}, {offset}({2})", "-uu", RiscvTrait.Displaced);
-export const LOAD_SYMBOL = define("{load} {0}, {place}", "d");
-export const LOAD_FLOAT_SYMBOL = define("{load} {0}, {place}, t6", "d");
-export const STORE_SYMBOL = define("{store} {1}, {place}, t6", "-u");
+export const LOAD = define("{load} {0}, {offset}({2})", "d-u", RiscvTrait.Displaced, U74.load);
+export const LOAD_ARGUMENT = define(
+  "{load} {0}, {offset}({2})",
+  "d-u",
+  Trait.Constant | RiscvTrait.Displaced,
+  U74.loadConstant,
+);
+export const STORE = define("{store} {1}, {offset}({2})", "-uu", RiscvTrait.Displaced, U74.store);
+export const LOAD_SYMBOL = define("{load} {0}, {place}", "d", 0, U74.load);
+export const LOAD_FLOAT_SYMBOL = define("{load} {0}, {place}, t6", "d", 0, U74.load);
+export const STORE_SYMBOL = define("{store} {1}, {place}, t6", "-u", 0, U74.store);
 
 export const ADD = forms("add{w}", "addi{w}");
 export const AND = forms("and", "andi");
@@ -80,10 +92,10 @@ export const SHIFT_RIGHT_UNSIGNED = forms("srl{w}", "srli{w}");
 export const SET_LESS = forms("slt", "slti");
 export const SET_BELOW = forms("sltu", "sltiu");
 export const SUBTRACT = binary("sub{w}");
-export const MULTIPLY = binary("mul{w}");
-export const MULTIPLY_HIGH = binary("mulh");
-export const DIVIDE = binary("div{w}");
-export const REMAINDER = binary("rem{w}");
+export const MULTIPLY = binary("mul{w}", U74.multiply);
+export const MULTIPLY_HIGH = binary("mulh", U74.multiply);
+export const DIVIDE = binary("div{w}", U74.divide);
+export const REMAINDER = binary("rem{w}", U74.divide);
 export const SIGN_EXTEND = unary("sext.w");
 export const SET_ZERO = unary("seqz");
 export const SET_NOT_ZERO = unary("snez");
@@ -91,19 +103,19 @@ export const SET_NOT_ZERO = unary("snez");
  * Operand 0 becomes operand 3 if the condition holds between operands 1 and 2. The U74 runs a branch over one integer
  * instruction as a predicate, so it cannot be mispredicted.
  */
-export const MOVE_IF = define("b{negated} {1}, {2}, 1f\n{move} {0}, {3}\n1:", "muuu");
+export const MOVE_IF = define("b{negated} {1}, {2}, 1f\n{move} {0}, {3}\n1:", "muuu", 0, U74.pair);
 
-export const FLOAT_ADD = binary("fadd.s");
-export const FLOAT_SUBTRACT = binary("fsub.s");
-export const FLOAT_MULTIPLY = binary("fmul.s");
-export const FLOAT_DIVIDE = binary("fdiv.s");
-export const FLOAT_NEGATE = unary("fneg.s");
-export const FLOAT_EQUAL = binary("feq.s");
-export const FLOAT_LESS = binary("flt.s");
-export const FLOAT_LESS_EQUAL = binary("fle.s");
-export const INT_TO_FLOAT = unary("fcvt.s.w");
-export const FLOAT_TO_INT = define("fcvt.w.s {0}, {1}, rtz", "du");
-export const FLOAT_TO_DOUBLE = unary("fcvt.d.s");
+export const FLOAT_ADD = binary("fadd.s", U74.float);
+export const FLOAT_SUBTRACT = binary("fsub.s", U74.float);
+export const FLOAT_MULTIPLY = binary("fmul.s", U74.float);
+export const FLOAT_DIVIDE = binary("fdiv.s", U74.floatDivide);
+export const FLOAT_NEGATE = unary("fneg.s", U74.floatSimple);
+export const FLOAT_EQUAL = binary("feq.s", U74.floatToInteger);
+export const FLOAT_LESS = binary("flt.s", U74.floatToInteger);
+export const FLOAT_LESS_EQUAL = binary("fle.s", U74.floatToInteger);
+export const INT_TO_FLOAT = unary("fcvt.s.w", U74.floatSimple);
+export const FLOAT_TO_INT = define("fcvt.w.s {0}, {1}, rtz", "du", 0, U74.floatToInteger);
+export const FLOAT_TO_DOUBLE = unary("fcvt.d.s", U74.floatSimple);
 
 export const ATOMIC_LOAD = define("fence rw, rw\nlw {0}, 0({2})\nfence r, rw", "d-u");
 export const ATOMIC_STORE = define("amoswap.w.aqrl zero, {1}, ({2})", "-uu");
