@@ -51,6 +51,8 @@ export class Dependences {
   readonly sources = ints(WINDOW * OPERAND_COUNT);
   /** By node: how often it appears in `sources`. */
   readonly readerCounts = ints(WINDOW);
+  /** By node: an access of the same sort to the memory next to it, if the target can do the two as one. */
+  readonly partners = ints(WINDOW);
   /** How many integer and float registers are read before the run writes them. */
   readonly inputCounts = ints(2);
 
@@ -103,6 +105,7 @@ export class Dependences {
     this.predecessorCounts[node] = 0;
     this.readerCounts[node] = 0;
     this.takesNewRegister[node] = 1;
+    this.partners[node] = NO_NODE;
     for (let index = 0; index < OPERAND_COUNT; index++) {
       const register = code.operand(row, index);
       this.sources[node * OPERAND_COUNT + index] = NO_NODE;
@@ -163,7 +166,7 @@ export class Dependences {
   }
 
   private touchMemory(node: number, row: number): void {
-    const { func, accesses } = this.selector;
+    const { func, accesses, machine } = this.selector;
     const access = accesses.get(row);
     const touches = this.timings[node].touches;
     this.accesses[node] = access;
@@ -172,8 +175,21 @@ export class Dependences {
       const earlier = this.memoryNodes[index];
       const writes = ((touches | this.timings[earlier].touches) & Touches.WritesMemory) !== 0;
       if (writes && this.mayOverlap(earlier, node)) this.link(earlier, node, 0);
+      else if (machine.pairsAccesses && this.canPair(earlier, node)) {
+        this.partners[earlier] = node;
+        this.partners[node] = earlier;
+      }
     }
     this.memoryNodes[this.memoryCount++] = node;
+  }
+
+  private canPair(firstNode: number, secondNode: number): boolean {
+    const { func } = this.selector;
+    const first = this.accesses[firstNode] as Value;
+    const second = this.accesses[secondNode] as Value;
+    if (first === NONE || second === NONE || func.lhs(first) !== func.lhs(second)) return false;
+    if (this.partners[firstNode] !== NO_NODE || this.partners[secondNode] !== NO_NODE) return false;
+    return func.op(first) === func.op(second) && Math.abs(func.imm(second) - func.imm(first)) === this.bytesOf(first);
   }
 
   private mayOverlap(firstNode: number, secondNode: number): boolean {

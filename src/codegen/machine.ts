@@ -80,6 +80,8 @@ export interface Machine {
   readonly vectorBytes: number;
   /** Set for an in-order processor, whose opcodes then have timings: how many instructions it starts in a cycle. */
   readonly issueWidth?: number;
+  /** Whether `legalize` merges accesses to neighbouring memory, so that the scheduler should keep them together. */
+  readonly pairsAccesses?: boolean;
   /** Needed unless the assembler makes every branch reach its label. */
   readonly branchLimits?: BranchLimits;
 

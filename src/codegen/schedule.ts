@@ -108,8 +108,9 @@ class Scheduler {
     for (let unit = 0; unit < Unit.Count; unit++) this.freeCycles[unit] = 0;
     this.cycle = 0;
     this.startedInCycle = 0;
-    for (let place = start; this.candidateCount > 0; place++) {
-      const node = this.takeBest();
+    for (let place = start, partner = NO_NODE; this.candidateCount > 0; place++) {
+      const node = this.takeBest(partner);
+      partner = graph.partners[node];
       this.selector.code.order[place] = this.rows[node];
       this.issue(node);
       this.trackPressure(node);
@@ -120,16 +121,17 @@ class Scheduler {
     return Math.max(this.cycle, this.readyCycles[node], this.freeCycles[this.graph.timings[node].unit]);
   }
 
-  private takeBest(): number {
+  /** Takes `preferred` if it is a candidate. */
+  private takeBest(preferred: number): number {
     const { candidates, heights } = this;
     const isCrowded = this.room[0] <= 0 || this.room[1] <= 0;
     let best = 0;
     let bestStart = this.startOf(candidates[0]);
-    for (let index = 1; index < this.candidateCount; index++) {
+    for (let index = 1; index < this.candidateCount && candidates[best] !== preferred; index++) {
       const node = candidates[index];
       const start = this.startOf(node);
       const advantage = isCrowded ? 0 : bestStart - start || heights[node] - heights[candidates[best]];
-      if (advantage > 0 || (advantage === 0 && node < candidates[best])) {
+      if (node === preferred || advantage > 0 || (advantage === 0 && node < candidates[best])) {
         best = index;
         bestStart = start;
       }

@@ -8,7 +8,7 @@ import { FIRST_FLOAT, Field, NO_REGISTER, OPERAND_COUNT, Role } from "../../../a
 import { type Code, NO_SYMBOL } from "../../codegen/code";
 import { Touches } from "../../codegen/timing";
 import { Type } from "../../ir/types";
-import { bytesOf, isPairOffset, isShortOffset } from "./immediates";
+import { bytesOf, isAccessOffset, isPairOffset, isShortOffset } from "./immediates";
 import {
   ADD,
   ArmTrait,
@@ -28,7 +28,7 @@ import { Register } from "./registers";
 
 /** How many instructions a search looks back over. */
 const PAIR_DISTANCE = 6;
-const STEP_DISTANCE = 24;
+const STEP_DISTANCE = 48;
 const COMPARISON_DISTANCE = 8;
 
 function mentions(code: Code, row: number, register: number): boolean {
@@ -91,20 +91,27 @@ function mergeAccess(code: Code, row: number): boolean {
   return false;
 }
 
-/** Makes an access through `pointer` add `step` to it, if its offset is the old or the new value. */
-function addWriteBack(code: Code, access: number, pointer: number, step: number): boolean {
-  const opcode = code.opcode(access);
-  if (!isPlainAccess(code, access) || code.operand(access, 0) === pointer || code.operand(access, 1) === pointer)
-    return false;
-  const offset = code.get(access, Field.Offset);
-  const isPair = opcode === LOAD_PAIR || opcode === STORE_PAIR;
-  const fits = isPair ? isPairOffset(step, bytesOf(code.get(access, Field.Type))) : isShortOffset(step);
-  if (!fits || (offset !== 0 && offset !== step)) return false;
-  code.set(access, Field.Detail, offset === 0 ? Mode.PostIndex : Mode.PreIndex);
-  code.set(access, Field.Offset, step);
-  return true;
+function isPair(code: Code, access: number): boolean {
+  return code.opcode(access) === LOAD_PAIR || code.opcode(access) === STORE_PAIR;
 }
 
+/** Whether the row uses `pointer` only as the base of a plain access. */
+function isAccessThrough(code: Code, row: number, pointer: number): boolean {
+  return isPlainAccess(code, row) && code.operand(row, 0) !== pointer && code.operand(row, 1) !== pointer;
+}
+
+/** Makes the access at `place` add `step` to its base, and takes that off the offsets of the accesses after it. */
+function addWriteBack(code: Code, place: number, step: number): void {
+  const access = code.order[place];
+  code.set(access, Field.Detail, code.get(access, Field.Offset) === 0 ? Mode.PostIndex : Mode.PreIndex);
+  code.set(access, Field.Offset, step);
+  for (let later = place + 1; later < code.length; later++) {
+    const row = code.order[later];
+    if (mentions(code, row, code.operand(access, 2))) code.set(row, Field.Offset, code.get(row, Field.Offset) - step);
+  }
+}
+
+/** The step moves up to the last access whose address is the pointer's old or new value. */
 function mergeStep(code: Code, row: number, step: number): boolean {
   const pointer = code.operand(row, 0);
   if (pointer !== code.operand(row, 1) || code.get(row, Field.Type) !== Type.Ptr || pointer === Register.Sp)
@@ -112,7 +119,16 @@ function mergeStep(code: Code, row: number, step: number): boolean {
   for (let place = code.length - 1; place >= Math.max(0, code.length - STEP_DISTANCE); place--) {
     const earlier = code.order[place];
     if (OPCODES.timings[code.opcode(earlier)] === undefined) return false;
-    if (mentions(code, earlier, pointer)) return addWriteBack(code, earlier, pointer, step);
+    if (!mentions(code, earlier, pointer)) continue;
+    if (!isAccessThrough(code, earlier, pointer)) return false;
+    const offset = code.get(earlier, Field.Offset);
+    const bytes = bytesOf(code.get(earlier, Field.Type));
+    const paired = isPair(code, earlier);
+    if ((offset === 0 || offset === step) && (paired ? isPairOffset(step, bytes) : isShortOffset(step))) {
+      addWriteBack(code, place, step);
+      return true;
+    }
+    if (!(paired ? isPairOffset : isAccessOffset)(offset - step, bytes)) return false;
   }
   return false;
 }

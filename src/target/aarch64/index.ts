@@ -61,6 +61,7 @@ const MACHINE: Machine = {
   vectorBytes: VECTOR_BYTES,
   branchLimits: { lineBytes: 4, forms: BRANCH_FORMS },
   issueWidth: ISSUE_WIDTH,
+  pairsAccesses: true,
   kindOf,
   select,
   materialize,
