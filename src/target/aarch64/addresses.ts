@@ -8,7 +8,7 @@ import { exactLog2 } from "../../ir/evaluate";
 import type { Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
-import { bytesOf, isAccessOffset } from "./immediates";
+import { bytesOf, isAccessOffset, isArithmeticImmediate } from "./immediates";
 import { emitAddConstant } from "./integers";
 import {
   ADD,
@@ -51,8 +51,9 @@ export function selectIndex(selector: Selector, value: Value): void {
   const stride = func.imm(value);
   const offset = func.imm(count) * stride;
   if (func.isInt(count) && fitsInt32(offset)) {
-    if (isNearObject(selector, base, offset) && !selector.hoistsConstants)
-      emitAddressOf(selector, result, base, offset);
+    // In a loop, a global's address is at hand, and one addition is shorter than making another.
+    const isAtHand = selector.hoistsConstants && func.op(base) === Op.Global && isArithmeticImmediate(offset);
+    if (isNearObject(selector, base, offset) && !isAtHand) emitAddressOf(selector, result, base, offset);
     else emitAddConstant(selector, Type.Ptr, result, selector.use(base), offset);
     return;
   }
