@@ -1,10 +1,9 @@
 /** The back ends. Each is loaded on first use, so a compile pays only for its own. */
 
-import { UsageError } from "../driver/errors";
 import type { TargetName } from "./names";
 import type { Target } from "./target";
 
-const LOADERS: Partial<Record<TargetName, () => Target>> = {
+const LOADERS: Record<TargetName, () => Target> = {
   x86_64: () => require("./x86").X86_64,
   aarch64: () => require("./aarch64").AARCH64,
   riscv64: () => require("./riscv").RISCV64,
@@ -13,9 +12,7 @@ const LOADERS: Partial<Record<TargetName, () => Target>> = {
 };
 
 export function loadTarget(name: TargetName): Target {
-  const load = LOADERS[name];
-  if (load === undefined) throw new UsageError(`there is no back end for ${name}`);
-  return load();
+  return LOADERS[name]();
 }
 
 export function loadLlvm(): typeof import("./llvm") {

@@ -58,7 +58,7 @@ test("the Makefile compiles only what changed", (t) => {
   const make = (...args) => execFileSync("make", [`SYSYC=${BIN}`, ...args], { cwd }).toString();
   make();
   t.deepEqual(readdirSync(join(cwd, "out")), [".done", "a.s", "b.s"]);
-  utimesSync(join(cwd, "b.sy"), new Date(), new Date(Date.now() + 5000));
+  for (const name of ["a.sy", "out/.done"]) utimesSync(join(cwd, name), 1000, 1000);
   t.regex(make(), / -S b\.sy --out-dir/);
   make("a");
   t.truthy(statSync(join(cwd, "a")).mode & 0o100);
