@@ -92,7 +92,20 @@ function floatOperation(scope: Scope, operand: () => Code, depth: number): Part 
     [2, () => code`(${operand()} / ${random.pick(["2.0", "3.0", "0.1", "(-4.0)", "7"])})`],
     [0.7, () => code`(${operand()} / ${operand()})`],
     [1, () => code`(-${operand()})`],
+    [4, () => floatNearIdentity(scope, operand())],
     [scope.plain ? 0.2 : 2, () => pureCall(scope, "float")],
+  ]);
+}
+
+/** True of real numbers, but not all of them of NaN, the infinities or -0.0. */
+function floatNearIdentity({ random }: Scope, value: Code): Part {
+  const operator = random.pick(["+", "-", "*"]);
+  const constant = random.pick(["0.0", "0.0", "(-0.0)", "1.0", "(-1.0)", "2.0"]);
+  return random.weighted([
+    [4, code`(${value} ${operator} ${constant})`],
+    [2, code`(${constant} ${operator} ${value})`],
+    [1, code`(${value} ${random.pick(["-", "/"])} ${value})`],
+    [1, code`(-(${value} ${operator} ${constant}))`],
   ]);
 }
 
@@ -122,7 +135,7 @@ export function condition(scope: Scope, depth = scope.random.between(0, 2)): Cod
 }
 
 /** Compares a counter with something near its range, which is where splitting and range analysis can be off by one. */
-function counterCondition(scope: Scope): Part | undefined {
+export function counterCondition(scope: Scope): Part | undefined {
   const { random } = scope;
   const counter = scope.scalar((each) => each.role === "counter");
   if (!counter?.range) return undefined;

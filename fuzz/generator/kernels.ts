@@ -9,7 +9,7 @@ import { declareScalar } from "./declarations";
 import { condition, expression } from "./expressions";
 import { countingHeader, dataDependentLoop, type Header, loopOf } from "./loops";
 import { arrayNamed, type Scalar, type Scope, type Table } from "./scope";
-import { assignment, callStatement, extremum, statement, statements } from "./statements";
+import { assignment, callStatement, extremum, output, statement, statements } from "./statements";
 import { element, reshaped, shiftedInto, slice } from "./subscripts";
 import { literal } from "./values";
 
@@ -50,7 +50,13 @@ function nest(scope: Scope, outputs = scope.random.several(1, 2, () => outputTab
     inner.scalars = inner.scalars.filter((each) => !reduced.some((own) => own.text === each.text));
   const carried = random.chance(0.08) && scope.scalar((each) => each.writable);
   if (carried) inner.scalars.push(carried);
-  return level(inner, { outputs: tables, reductions: reduced.map((each) => reduction(scope, each)) }, header);
+  const loops = level(inner, { outputs: tables, reductions: reduced.map((each) => reduction(scope, each)) }, header);
+  // Statements between loops would keep them from being fused.
+  if (header) return loops;
+  const far = (): string => random.pick(["0", "1000000000", "-1000000000"]);
+  const starts = reduced.filter(() => random.chance(0.4)).map(({ text }) => removable(`${text} = ${far()};`));
+  const shown = scope.effectful && scope.runs === 1 ? reduced.map((each) => output(scope, each)) : [];
+  return code`${starts}${loops}${shown}`;
 }
 
 function reduction({ random }: Scope, total: Scalar): (scope: Scope) => Code {

@@ -10,7 +10,8 @@ import { kernel } from "./kernels";
 import { Random } from "./random";
 import { arrayNamed, dimensionsText, elementCount, type Scalar, Scope, type Table, type Type } from "./scope";
 import { callStatement, output, repeatedCall, statement } from "./statements";
-import { dataSource, divisor, literal } from "./values";
+import { SURVEY_LENGTH, survey } from "./surveys";
+import { dataSource, divisor, edgeValue, literal } from "./values";
 
 const READ_SCALAR = { int: "getint()", float: "getfloat()" };
 const READ_ARRAY = { int: "getarray", float: "getfarray" };
@@ -29,12 +30,13 @@ export function generateProgram(seed: number): Code {
   const length = random.pick([40, 70, 100, 150, 300, 1100]);
   const floatShare = random.pick([0.05, 0.2, 0.3, 0.75]);
   const scratch = { int: "w3", float: "w4" };
-  const world = { random, side, length, floatShare, truncate: "truncate1", show: "show2", scratch, names: 4 };
+  const edges = { int: "edges5", float: "edges6" };
+  const world = { random, side, length, floatShare, truncate: "truncate1", show: "show2", scratch, edges, names: 6 };
   const frame = { result: "int", maxRuns: 12000, mayReturn: false, writesGlobals: true, cost: 0, fuel: 3 } as const;
   const scope = new Scope(world, { ...frame });
   scope.effectful = true;
 
-  const globals = [...globalScalars(scope), ...globalArrays(scope)];
+  const globals = [...globalScalars(scope), ...globalArrays(scope), edgeTable(scope, "int"), edgeTable(scope, "float")];
   const readInput = scope.name("read");
   const functions = random.several(0, 3, () => defineFunction(scope));
   const reads = globals.map(({ read }) => read ?? NOTHING);
@@ -83,21 +85,27 @@ function globalScalars(scope: Scope): Global[] {
   ];
 }
 
+function readArray({ owner, type, extents }: Table, data: () => number | string): Global {
+  const count = elementCount(extents);
+  const input = `${count} ${Array.from({ length: count }, data).join(" ")}`;
+  const read = declaration(owner, reading(`${READ_ARRAY[type]}(${owner});`, input));
+  return { definition: declaration(owner, `${type} ${owner}${dimensionsText(extents)};`), read };
+}
+
+function edgeTable({ world, random }: Scope, type: Type): Global {
+  return readArray(arrayNamed(world.edges[type], type, [SURVEY_LENGTH]), () => edgeValue(random, type));
+}
+
 function globalArrays(scope: Scope): Global[] {
   const { random, world } = scope;
   const { side, length } = world;
   const define = (table: Table, data?: () => number | string): Global => {
     const { owner, type, extents, writable } = table;
     scope.tables.push(table);
-    const head = `${type} ${owner}${dimensionsText(extents)}`;
-    if (!data) {
-      const values = initializer(scope, extents, () => literal(random, type));
-      return { definition: declaration(owner, code`${writable ? "" : "const "}${head} = ${values};`) };
-    }
-    const count = elementCount(extents);
-    const input = `${count} ${Array.from({ length: count }, data).join(" ")}`;
-    const read = declaration(owner, reading(`${READ_ARRAY[type]}(${owner});`, input));
-    return { definition: declaration(owner, `${head};`), read };
+    if (data) return readArray(table, data);
+    const values = initializer(scope, extents, () => literal(random, type));
+    const head = `${writable ? "" : "const "}${type} ${owner}${dimensionsText(extents)}`;
+    return { definition: declaration(owner, code`${head} = ${values};`) };
   };
   // Most arrays of a program are alike, so that they meet in loops and calls.
   const shapes = [[length], [length], [side, side], [side, side], [side + 1, side + 3], [side], [3, side, side]];
@@ -134,7 +142,15 @@ function mainBody(scope: Scope): Part {
     items.filter(({ writable }) => writable && random.chance(0.92));
   const scalars = shown(scope.scalars).map((scalar) => output(scope, scalar));
   const tables = shown(scope.tables).map((table) => printTable(scope, table));
-  return [locals, calls, work, scalars, tables, `return ${random.between(0, 255)};`];
+  return [
+    locals,
+    calls,
+    work,
+    random.chance(0.5) ? survey(scope) : NOTHING,
+    scalars,
+    tables,
+    `return ${random.between(0, 255)};`,
+  ];
 }
 
 function printTable(scope: Scope, { owner, type, extents }: Table): Code {

@@ -64,6 +64,8 @@ export interface World {
   readonly show: string;
   /** Global arrays of `side` elements that loops use as working space. */
   readonly scratch: Readonly<Record<Type, string>>;
+  /** Global arrays of edge values. */
+  readonly edges: Readonly<Record<Type, string>>;
   names: number;
 }
 

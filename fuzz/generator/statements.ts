@@ -85,7 +85,8 @@ export function extremum(scope: Scope, target = place(scope)): Code | undefined 
   if (random.chance(0.15)) return removable(code`if (${target.text} ${operator} 0) ${target.text} = -${target.text};`);
   const others = scope.inner();
   others.scalars = others.scalars.filter(({ text }) => text !== target.text);
-  const value = expression(others, target.type, random.between(0, 1));
+  const table = random.chance(0.5) && others.table(({ type }) => type === target.type);
+  const value = table ? element(others, table) : expression(others, target.type, random.between(0, 1));
   const position = random.chance(0.2) && others.scalar(({ writable, type }) => writable && type === "int");
   const counter = others.scalar(({ role }) => role === "counter");
   const noted = position && counter ? removable(`${position.text} = ${counter.text};`) : NOTHING;

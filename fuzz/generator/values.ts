@@ -9,6 +9,7 @@ const EDGE_INTEGERS = [INT_MIN, INT_MIN + 1, INT_MAX, INT_MAX - 1, 2 ** 30, -(2 
 const COMMON_DIVISORS = [2, 2, 2, 3, 4, 5, 7, 8, 10, 16, 100, 256, 1000, 65536, 998244353, 1000000007];
 const PLAIN_FLOATS = ["0.0", "1.0", "2.0", "0.5", "-1.0", "0.1", "3.0", "0.25", "-2.5", "1e-3", "0x1.8p1", "10.0"];
 const EDGE_FLOATS = ["-0.0", "0.0", "3e38", "-3e38", "1e-40", "1.17549435e-38", "16777216.0", "2147483648.0"];
+const NOT_FINITE = ["nan", "inf", "-inf"];
 
 export function integer(random: Random): number {
   return random.attempt([
@@ -44,18 +45,25 @@ export function literal(random: Random, type: Type): string {
   return text.startsWith("-") ? `(${text})` : text;
 }
 
+export function edgeValue(random: Random, type: Type): number | string {
+  if (type === "int") return random.chance(0.3) ? random.pick(EDGE_INTEGERS) : integer(random);
+  return random.chance(0.25) ? random.pick([...NOT_FINITE, "-0.0"]) : floatText(random, 0.5);
+}
+
 /** A source of input values that all have one character, as the elements of a real array do. */
 export function dataSource(random: Random, type: Type): () => number | string {
   if (type === "float") {
     // A NaN swallows every sum that it enters, and would hide mistakes if it were common.
     const edgeChance = random.pick([0, 0, 0, 0.1]);
-    return () => (random.chance(edgeChance / 3) ? random.pick(["nan", "inf", "-inf"]) : floatText(random, edgeChance));
+    return () => (random.chance(edgeChance / 3) ? random.pick(NOT_FINITE) : floatText(random, edgeChance));
   }
   return random.pick([
     () => integer(random),
     () => integer(random),
     () => random.between(-100, 100),
     () => random.between(0, 9),
+    () => random.between(-900, -10),
+    () => random.between(10, 900),
     () => random.bits(),
   ]);
 }
