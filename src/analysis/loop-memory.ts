@@ -27,15 +27,9 @@ export function alwaysContinues(func: Func, value: Value): boolean {
 
 /**
  * Calls `visit` with each instruction of a loop outside its inner loops, in order, and with whether it is sure to run
- * once the loop is entered. With `passesTest`, the first iteration is known not to leave at the header. The visitor
- * may move its instruction.
+ * once the loop is entered. The visitor may move its instruction.
  */
-export function forEachInLoop(
-  func: Func,
-  loop: Loop,
-  passesTest: boolean,
-  visit: (value: Value, isCertain: boolean) => void,
-): void {
+export function forEachInLoop(func: Func, loop: Loop, visit: (value: Value, isCertain: boolean) => void): void {
   const loops = loopsOf(func);
   const dominators = dominatorsOf(func);
   const latch = latchOf(func, loop);
@@ -50,7 +44,7 @@ export function forEachInLoop(
       if (owner === loop) visit(value, isUnbroken && isOnEveryPath);
       isUnbroken &&= continues;
     }
-    for (let index = passesTest && block === loop.header ? 0 : func.successorCount(block); index > 0; index--) {
+    for (let index = func.successorCount(block); index > 0; index--) {
       isUnbroken &&= loop.contains(func.successor(block, index - 1));
     }
   }

@@ -32,15 +32,14 @@ export function accessedType(func: Func, access: Value): Type {
   return func.type(isStore(func.op(access)) ? func.rhs(access) : access);
 }
 
-/** No target has wider vectors or pointers. */
-const WIDEST_VECTOR = 64;
+/** No target has wider pointers. */
 const WIDEST_SCALAR = 8;
 
 /** At most how many bytes a load or store touches. */
 export function accessedBytes(func: Func, access: Value): number {
   const type = accessedType(func, access);
   if (type === Type.I32 || type === Type.F32) return WORD_BYTES;
-  return isVector(type) ? WIDEST_VECTOR : WIDEST_SCALAR;
+  return isVector(type) ? func.module.vectorBytes : WIDEST_SCALAR;
 }
 
 /** Whether a load or store is at a constant place inside a global or slot, and so can never trap. */

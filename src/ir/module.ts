@@ -30,6 +30,8 @@ export class Module {
   /** The globals and functions that are in the program, in the order they were added. */
   globals: Global[] = [];
   functions: Func[] = [];
+  /** The size of the vector types. The optimizer sets it for its target. */
+  vectorBytes = 0;
   /** Belongs to `analysis/effects.ts`. */
   effects: unknown = undefined;
 

@@ -50,6 +50,7 @@ class Driver {
     private readonly options: OptimizeOptions,
   ) {
     const { target, onRemark } = options;
+    module.vectorBytes = target.vectorBytes;
     this.context = {
       target,
       threads: target.threads !== undefined && (options.threads ?? target.threads.byDefault),

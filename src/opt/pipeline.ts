@@ -4,6 +4,7 @@ import { analyzeEffects } from "../analysis/effects";
 import { normalizeLoops } from "./edit/loop-form";
 import { lowerConstantDivisions, lowerInvariantDivisions, lowerVectorRemainders } from "./late/division";
 import { expandShortClears, lowerBlockOperations } from "./late/lower-block-operations";
+import { carryStoredValues } from "./loop/carry-stores";
 import { closeLoops } from "./loop/closed-forms";
 import { countLoops } from "./loop/count-loops";
 import { useBlockOperations } from "./loop/idioms";
@@ -134,6 +135,7 @@ const LATE_PASSES: readonly Pass[] = [
     run: lowerInvariantDivisions,
     when: (context) => isNative(context) && context.target.pointerBytes === 8,
   },
+  { name: "carry-stores", run: carryStoredValues },
   { name: "strength-reduce", run: reduceStrength, when: isNative },
   DCE,
   { name: "sink", run: sinkInstructions },

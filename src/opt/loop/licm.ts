@@ -31,7 +31,7 @@ function hoistFrom(func: Func, loop: Loop): void {
   // A call that never returns must not overtake output.
   let isAfterOutput = false;
 
-  forEachInLoop(func, loop, false, (value, isCertain) => {
+  forEachInLoop(func, loop, (value, isCertain) => {
     const op = func.op(value);
     const isReadOnlyCall = op === Op.Call && effectsOf(func.callee(value)).isReadOnly;
     isAfterOutput ||= op === Op.CallExtern || (op === Op.Call && !isReadOnlyCall);

@@ -13,7 +13,7 @@ import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import type { Edge, Value } from "../../ir/ids";
 import { Hint, Op } from "../../ir/opcodes";
-import { isVector, Type } from "../../ir/types";
+import { Type } from "../../ir/types";
 import { reopen, splitEdge } from "../edit/flow";
 import { normalLoops } from "../edit/loop-form";
 import { promoteSlots } from "../edit/ssa";
@@ -63,7 +63,7 @@ function findCells(func: Func, loop: Loop, taken: Set<Value>): Cell[] {
       continue;
     const isSum = !isAlwaysInBounds(func, store) && !isAnyCertain(func, loop, accesses);
     const type = accessedType(func, store);
-    if (isVector(type) || (isSum && !isOnlyAddedTo(func, accesses))) continue;
+    if (isSum && !isOnlyAddedTo(func, accesses)) continue;
     if (exitsOf(func, loop).length > MOST_EXITS) return cells;
     for (const access of accesses) taken.add(access);
     cells.push({ accesses, address: func.lhs(store), offset: func.imm(store), type, isSum });
@@ -74,7 +74,7 @@ function findCells(func: Func, loop: Loop, taken: Set<Value>): Cell[] {
 function isAnyCertain(func: Func, loop: Loop, accesses: readonly Value[]): boolean {
   let found = false;
   if (!accesses.some((access) => loopsOf(func).loopOf(func.block(access)) === loop)) return false;
-  forEachInLoop(func, loop, false, (value, isCertain) => {
+  forEachInLoop(func, loop, (value, isCertain) => {
     found ||= isCertain && accesses.includes(value);
   });
   return found;

@@ -18,7 +18,6 @@ import {
   latchOf,
   nextOf,
   preheaderOf,
-  stepOf,
 } from "../../analysis/inductions";
 import { memoryInstructions } from "../../analysis/loop-memory";
 import type { Loop } from "../../analysis/loops";
@@ -32,17 +31,7 @@ import { Mark, normalLoops } from "../edit/loop-form";
 import { Folder } from "../fold/folder";
 import type { Context } from "../pass";
 import type { TargetTraits } from "../traits";
-
-const DEEPEST = 6;
-const LONGEST_STEP = 2 ** 24;
-
-/** How far a value moves in each iteration: `factor`, times the invariant `scale` unless that is `NONE`. */
-interface Step {
-  readonly factor: number;
-  readonly scale: Value;
-}
-
-const STILL: Step = { factor: 0, scale: NONE };
+import { DEEPEST_STEP, emitFirstValue, movementOf, type Step } from "./steps";
 
 /** An address that moves by a step, in words. */
 interface Walk {
@@ -97,7 +86,7 @@ class Reducer {
         continue;
       const isUnconditional = func.op(access) <= Op.Store && dominators.dominates(func.block(access), this.latch);
       const known = walks.find((walk) => walk.address === address);
-      const step = known === undefined ? this.stepOf(address, DEEPEST) : undefined;
+      const step = known === undefined ? movementOf(func, this.loop, address) : undefined;
       if (known !== undefined) known.isUnconditional ||= isUnconditional;
       else if (step !== undefined && step.factor !== 0) walks.push({ address, step, isUnconditional });
     }
@@ -112,39 +101,6 @@ class Reducer {
     const initial = initialOf(func, this.loop, test.counter);
     const stopsInTime = test.test === Op.Lt && test.offset === 1 && func.isInt(initial) && func.imm(initial) < INT_MAX;
     return stopsInTime || (func.marks(this.loop.header) & Mark.NeverWraps) !== 0;
-  }
-
-  private stepOf(value: Value, depth: number): Step | undefined {
-    const { func, loop } = this;
-    if (isInvariant(func, loop, value)) return STILL;
-    const op = func.op(value);
-    if (op === Op.Phi) {
-      const step = stepOf(func, loop, value);
-      return step === NONE
-        ? undefined
-        : func.isInt(step)
-          ? { factor: func.imm(step), scale: NONE }
-          : { factor: 1, scale: step };
-    }
-    const isLinear = op === Op.Add || op === Op.Sub || op === Op.Mul || op === Op.Index;
-    if (!isLinear || depth === 0 || func.type(func.rhs(value)) !== Type.I32) return undefined;
-    const left = this.stepOf(func.lhs(value), depth - 1);
-    const right = left && this.stepOf(func.rhs(value), depth - 1);
-    if (left === undefined || right === undefined) return undefined;
-    if (op !== Op.Mul) return sum(left, right, op === Op.Index ? func.imm(value) / WORD_BYTES : op === Op.Add ? 1 : -1);
-
-    const [moving, by] = isInvariant(func, loop, func.lhs(value)) ? [right, func.lhs(value)] : [left, func.rhs(value)];
-    if (func.isInt(by)) return sum(STILL, moving, func.imm(by));
-    return isInvariant(func, loop, by) && moving.scale === NONE ? { factor: moving.factor, scale: by } : undefined;
-  }
-
-  /** A moving value in the first iteration, computed in the preheader. */
-  private initial(value: Value): Value {
-    const { func, loop } = this;
-    if (isInvariant(func, loop, value)) return value;
-    if (func.op(value) === Op.Phi) return initialOf(func, loop, value);
-    const [lhs, rhs] = [this.initial(func.lhs(value)), this.initial(func.rhs(value))];
-    return this.inPreheader().emit(func.op(value), func.type(value), lhs, rhs, NONE, func.imm(value));
   }
 
   private inPreheader(): Folder {
@@ -176,7 +132,7 @@ class Reducer {
     if (this.target.scaledAddressing && test !== undefined && words === test.offset) {
       replacement = this.indexFromCounter(address, test);
     } else {
-      const start = this.initial(address);
+      const start = emitFirstValue(folder, this.loop, address);
       const amount =
         step.scale === NONE
           ? func.int(words)
@@ -198,7 +154,7 @@ class Reducer {
       this.wideCounter ||= this.addPhi(first, (phi) => folder.withInt(Op.Add, phi, test.offset));
     let base = func.lhs(address);
     if (!isPlain) {
-      const start = this.initial(address);
+      const start = emitFirstValue(folder, this.loop, address);
       base = this.inPreheader().index(start, folder.binary(Op.Sub, func.int(0, this.indexType), first), WORD_BYTES);
     }
     return folder.before(address).index(base, this.wideCounter || test.counter, WORD_BYTES);
@@ -249,13 +205,6 @@ class Reducer {
       }
       return false;
     };
-    return !isNeeded(counter, DEEPEST);
+    return !isNeeded(counter, DEEPEST_STEP);
   }
-}
-
-function sum(left: Step, right: Step, scale: number): Step | undefined {
-  const factor = left.factor + right.factor * scale;
-  if (Math.abs(factor) > LONGEST_STEP || (left.factor !== 0 && right.factor !== 0 && left.scale !== right.scale))
-    return undefined;
-  return { factor, scale: left.factor !== 0 ? left.scale : right.scale };
 }

@@ -30,7 +30,12 @@ export class Structured extends Builder {
    * Runs `body` with each number from `from` up to `to`, at least once. With `initial`, the body also gets what it
    * returned the time before. The result is what it returned last.
    */
-  count(from: Value, to: Value, body: (counter: Value, held: Value) => Value | undefined, initial: Value = NONE): Value {
+  count(
+    from: Value,
+    to: Value,
+    body: (counter: Value, held: Value) => Value | undefined,
+    initial: Value = NONE,
+  ): Value {
     const { func } = this;
     const header = func.addBlock();
     this.jump(header);

@@ -17,6 +17,9 @@ const UNITS_PER_CYCLE = 3;
 const VECTOR_OPERATION = 1.5;
 /** A branch on data is sometimes mispredicted. */
 const BRANCH = 2.5;
+/** By a variable, through doubles. Cores with narrow vectors divide those slowly. */
+const VECTOR_DIVISION = 32;
+const NARROW_VECTOR_DIVISION = 60;
 const ASSUMED_TRIPS = 32;
 
 /** How many iterations run together: `parts` vectors of `lanes` each. With one lane, this is unroll-and-jam. */
@@ -109,7 +112,11 @@ class Estimator {
     if (op !== Op.Div && op !== Op.Rem)
       return (op === Op.FDiv ? 15 : op === Op.Mul || op === Op.Index ? 2 : VECTOR_OPERATION) * parts;
     const divisor = func.isInt(func.rhs(value)) ? func.imm(func.rhs(value)) : 0;
-    return ((divisor === 0 ? 4 * lanes : exactLog2(divisor) > 0 ? 5 : 12) + (op === Op.Rem ? 3 : 0)) * parts;
+    return (
+      ((divisor === 0 ? (lanes >= 8 ? VECTOR_DIVISION : NARROW_VECTOR_DIVISION) : exactLog2(divisor) > 0 ? 5 : 12) +
+        (op === Op.Rem ? 3 : 0)) *
+      parts
+    );
   }
 
   private accessCost(access: Value, isMasked: boolean): number {
