@@ -81,10 +81,9 @@ export class Frame {
     const registers = calleeSaved.filter((register) => hasRegister(written, register));
     if (linkRegister !== undefined && calls.count > 0) registers.unshift(linkRegister);
     this.entryDepth = linkRegister === undefined ? wordBytes : 0;
-    let depth = this.entryDepth;
+    let depth = this.entryDepth + (pushesDeepestSave && registers.length % 2 === 1 ? wordBytes : 0);
     for (const register of registers) {
       depth = register < FIRST_FLOAT ? depth + wordBytes : aligned(depth + FLOAT_BYTES, FLOAT_BYTES);
-      if (pushesDeepestSave && this.saved.length === registers.length - 1) depth = aligned(depth, STACK_ALIGNMENT);
       this.saved.push({ register, depth });
     }
     this.savedDepth = depth;

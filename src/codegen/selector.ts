@@ -21,6 +21,9 @@ import type { Symbols } from "./symbols";
 
 /** A constant is hoisted out of a loop nest if its use runs at least this many times per entry. */
 const WORTH_HOISTING = 0.9;
+/** The same for a target with more registers than this. Its constants also tend to take two instructions. */
+const WORTH_HOISTING_WITH_ROOM = 0.1;
+const FEW_REGISTERS = 32;
 /** How many rows apart two instructions may be and still share a temporary. */
 const SHARING_DISTANCE = 24;
 /** How many users of a value a question about all of them looks at. */
@@ -210,7 +213,9 @@ export class Selector {
     const blocks = this.blocks;
     let nest = blocks.region(block);
     while (nest !== 0 && blocks.parentRegion(nest) !== 0) nest = blocks.parentRegion(nest);
-    this.hoists = nest !== 0 && blocks.frequency(block) >= WORTH_HOISTING * blocks.frequency(blocks.header(nest) - 1);
+    const worth =
+      this.machine.convention.allocatable.length > FEW_REGISTERS ? WORTH_HOISTING_WITH_ROOM : WORTH_HOISTING;
+    this.hoists = nest !== 0 && blocks.frequency(block) >= worth * blocks.frequency(blocks.header(nest) - 1);
     this.shareBarrier = this.code.rowCount;
     this.rootStart = this.code.rowCount;
     this.loop = blocks.loops.loopOf(source);

@@ -13,6 +13,14 @@ test("an index is extended and scaled by its access", (t) => {
   t.deepEqual(select("(%p: ptr, %i: i64) -> i32", body), ["ldr w0, [x0, x1, lsl 2]", "ret"]);
 });
 
+test("an offset beside an index goes into a sum that is at hand, or into a global's address", (t) => {
+  const store = (base: string, before: string, result: string) =>
+    select("(%p: ptr, %i: i32) -> i32", `${before}; %a = index ptr ${base}, %i #4; store %a, 0 #4; return ${result}`);
+  t.regex(store("%p", "%n = add i32 %i, 1", "%n").join("; "), /^add (w\d), w1, 1; str wzr, \[x0, \1, sxtw 2\]/);
+  t.regex(store("%p", "%n = add i32 %i, 2", "%n").join("; "), /str wzr, \[x\d, 4\]/);
+  t.regex(store("@table", "", "0").join("; "), /:lo12:sy\.table\+4; str wzr, \[x\d, w1, sxtw 2\]/);
+});
+
 test("products and shifts fold into sums", (t) => {
   t.is(select(INTS, "%p = mul i32 %x, %y; %r = add i32 %p, %z; return %r")[0], "madd w0, w0, w1, w2");
   t.is(select(INTS, "%p = mul i32 %x, %y; %r = sub i32 %z, %p; return %r")[0], "msub w0, w0, w1, w2");

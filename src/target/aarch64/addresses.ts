@@ -5,7 +5,7 @@ import { Area, NO_SYMBOL } from "../../codegen/code";
 import { fitsInt32, isNearObject } from "../../codegen/patterns";
 import type { Selector } from "../../codegen/selector";
 import { exactLog2 } from "../../ir/evaluate";
-import type { Value } from "../../ir/ids";
+import { NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
 import { bytesOf, isAccessOffset, isArithmeticImmediate } from "./immediates";
@@ -26,6 +26,8 @@ import { Register } from "./registers";
 
 /** How many `Index` instructions one address may absorb. */
 const LONGEST_CHAIN = 6;
+/** How many instructions before an access are searched for its index. */
+const LOOK_BACK = 16;
 /** An extended operand can be shifted by this much. */
 const LARGEST_EXTENDED_SHIFT = 4;
 
@@ -99,20 +101,39 @@ export function emitAccess(
     offset = total;
     base = func.lhs(base);
   }
-  if (offset !== 0 || !isFoldableIndex(selector, base, bytesOf(type))) {
-    return emitAtOffset(selector, opcode, type, first, second, base, offset);
-  }
-  const count = func.rhs(base);
-  const row = code.emit(
-    opcode,
-    type,
-    first,
-    second,
-    selector.use(func.lhs(base)),
-    selector.use(narrowOf(selector, count)),
-  );
-  setMode(code, row, extensionOf(selector, count), exactLog2(func.imm(base)));
+  const isIndexed = isFoldableIndex(selector, base, bytesOf(type));
+  const count = !isIndexed ? NONE : offset === 0 ? func.rhs(base) : shiftedIndex(selector, base, offset);
+  let start: number;
+  if (count !== NONE) start = selector.use(func.lhs(base));
+  else if (
+    isIndexed &&
+    func.hasOneUse(base) &&
+    !selector.hoistsConstants &&
+    isNearObject(selector, func.lhs(base), offset)
+  ) {
+    // The object's address has to be made anyway, and can include the offset.
+    start = selector.temporary(Type.Ptr);
+    emitAddressOf(selector, start, func.lhs(base), offset);
+  } else return emitAtOffset(selector, opcode, type, first, second, base, offset);
+  const index = count || func.rhs(base);
+  const row = code.emit(opcode, type, first, second, start, selector.use(narrowOf(selector, index)));
+  setMode(code, row, extensionOf(selector, index), exactLog2(func.imm(base)));
   return row;
+}
+
+/**
+ * An index that includes `offset` and was computed just before the root, as in `n = n + 1; a[n] = x`; or `NONE`.
+ * The sum does not wrap, because the access stays inside its array.
+ */
+function shiftedIndex(selector: Selector, address: Value, offset: number): Value {
+  const { func } = selector;
+  if (!func.hasOneUse(address)) return NONE;
+  let value = func.previous(selector.root);
+  for (let step = 0; step < LOOK_BACK && value !== NONE; step++, value = func.previous(value)) {
+    if (func.op(value) !== Op.Add || func.lhs(value) !== func.rhs(address)) continue;
+    if (func.isInt(func.rhs(value)) && func.imm(func.rhs(value)) * func.imm(address) === offset) return value;
+  }
+  return NONE;
 }
 
 function emitAtOffset(

@@ -14,6 +14,8 @@ import {
   ArmTrait,
   BRANCH,
   COMPARE,
+  FLOAT_COMPARE,
+  FLOAT_COMPARE_ZERO,
   LOAD,
   LOAD_ARGUMENT,
   LOAD_PAIR,
@@ -165,6 +167,8 @@ function merge(code: Code, row: number): boolean {
       return mergeStep(code, row, -code.get(row, Field.Immediate));
     case COMPARE.register:
     case COMPARE.immediate:
+    case FLOAT_COMPARE:
+    case FLOAT_COMPARE_ZERO:
       return isRepeated(code, row);
     default:
       return false;

@@ -8,6 +8,8 @@ import { isComparison, isIntComparison, Op, swapped } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { isArithmeticImmediate, isLogicalImmediate, isWide } from "./immediates";
 import {
+  AND,
+  AND_NOT,
   BRANCH,
   BRANCH_BIT,
   BRANCH_ZERO,
@@ -22,11 +24,12 @@ import {
   FLOAT_CHOOSE,
   FLOAT_COMPARE,
   FLOAT_COMPARE_ZERO,
+  Mode,
   SET,
   SWITCH,
   TEST,
 } from "./opcodes";
-import { emitWithInput, useOrZero } from "./operands";
+import { emitWithInput, setMode, useOrZero } from "./operands";
 import { Register } from "./registers";
 import { useAnyLane } from "./vectors";
 
@@ -233,7 +236,13 @@ export function selectChoice(selector: Selector, choice: Value): void {
 export function selectMinimumOrMaximum(selector: Selector, value: Value): void {
   const { code, func } = selector;
   const left = selector.use(func.lhs(value));
-  const right = useOrZero(selector, func.rhs(value));
+  if (func.isIntOf(func.rhs(value), 0)) {
+    // max(x, 0)  =>  x & ~(x >> 31), and min(x, 0)  =>  x & (x >> 31)
+    const { shifted } = func.op(value) === Op.Min ? AND : AND_NOT;
+    setMode(code, code.emit(shifted, Type.I32, selector.define(value), left, left), Mode.ShiftRight, 31);
+    return;
+  }
+  const right = selector.use(func.rhs(value));
   code.emit(COMPARE.register, Type.I32, NO_REGISTER, left, right);
   const row = code.emit(CHOOSE, Type.I32, selector.define(value), left, right);
   code.set(row, Field.Detail, func.op(value) === Op.Min ? Condition.Less : Condition.Greater);

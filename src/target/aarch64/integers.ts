@@ -176,7 +176,7 @@ export function selectLogical(selector: Selector, forms: Forms, value: Value): v
     code.emitImmediate(forms.immediate, type, result, first, func.imm(second));
   } else if (forms === XOR && func.isIntOf(second, -1)) code.emit(NOT, type, result, first);
   else if (forms === AND && selector.isFoldable(second, Op.Xor) && func.isIntOf(func.rhs(second), -1)) {
-    code.emit(AND_NOT, type, result, first, selector.use(func.lhs(second)));
+    code.emit(AND_NOT.register, type, result, first, selector.use(func.lhs(second)));
   } else emitWithInput(selector, forms, result, first, second);
 }
 

@@ -151,7 +151,7 @@ export const ADD_EXTENDED = define("add {0}, {1}, {2:w}{mode}", "duu", A53.shift
 export const AND = forms("and");
 export const OR = forms("orr");
 export const XOR = forms("eor");
-export const AND_NOT = binary("bic", A53.simple);
+export const AND_NOT = forms("bic");
 export const NOT = unary("mvn", A53.simple);
 /** From `Op.Shl`. */
 export const SHIFTS = [shift("lsl"), shift("asr"), shift("lsr")];
