@@ -73,6 +73,40 @@ test("numbers across many buffer refills agree with a runtime on plain stdio", a
   t.true(ours.stdout.equals(plain.stdout));
 });
 
+testWithTools("riscv32: long numbers round once, as they do with glibc", "riscv32", async (t, toolchain) => {
+  // Halfway between two floats, then a little above and below: in the middle of the range and at both its ends.
+  const halfways = [
+    [2n ** 24n + 1n, -24],
+    [2n ** 24n + 3n, 60],
+    [2n ** 25n - 1n, 103],
+    [1n, -150],
+    [2n ** 24n - 1n, -150],
+  ];
+  const words = halfways.flatMap(([odd, power]) =>
+    [0n, 1n, -1n].flatMap((nudge) => [
+      `${(odd << BigInt(power + 150)) * 5n ** 150n * 10n ** 70n + nudge}e-220`,
+      `-0x0.00${((odd << 80n) + nudge).toString(16).padStart(30, "0")}p${power + 48}`,
+    ]),
+  );
+  words.push(
+    "000123456.789012",
+    "0.00000000000",
+    "1e9999999999",
+    "12345678901e-99",
+    "-infinity",
+    "16777217.0000000001",
+  );
+  const text = `int main() { for (int i = 0; i < ${words.length}; i++) { putfloat(getfloat()); putch(10); } }`;
+  const [ours, glibc] = await Promise.all(
+    [toolchain, native].map(async (tools) => {
+      const { program, inputFile } = await buildC(t, tools, text, words.join(" "));
+      return `${(await tools.run(program, { inputFile })).stdout}`.split("\n");
+    }),
+  );
+  t.deepEqual(glibc.slice(0, 4), ["0x1p+0", "-0x1p+0", "0x1.000002p+0", "-0x1.000002p+0"]);
+  t.deepEqual(ours, glibc);
+});
+
 test("a prompt comes out before the program waits for its answer", async (t) => {
   const { program } = await buildC(t, native, `int main() { putf("n? "); return getint(); }`);
   const child = spawn(program);

@@ -9,7 +9,7 @@ import type { TargetTraits } from "../../opt/traits";
 import type { Target } from "../target";
 import { epilogue, legalize, prologue } from "./legalize";
 import { BRANCH_LIMITS, CALL, CALL_INDIRECT, JUMP, LOAD, LOAD_ARGUMENT, MOVE, OPCODES, RETURN, STORE } from "./opcodes";
-import { shareScaling, splitDoubles } from "./prepare";
+import { AddressSharing, splitDoubles } from "./prepare";
 import { FLOAT_COUNT, ILP32, LP64D } from "./registers";
 import { materialize, select } from "./select";
 import { ISSUE_WIDTH } from "./sifive-u74";
@@ -37,7 +37,7 @@ function riscvMachine(convention: Convention): Machine {
     kindOf: isWide ? kindOf : () => Kind.Integer,
     prepare(func, optimize) {
       if (!isWide) splitDoubles(func);
-      if (optimize) shareScaling(func, isWide ? Type.I64 : Type.I32);
+      if (optimize) new AddressSharing(func, isWide ? Type.I64 : Type.I32).run();
     },
     select,
     materialize,

@@ -54,6 +54,18 @@ export function selectArithmetic(selector: Selector, forms: Forms, value: Value)
     );
 }
 
+export function selectShiftRightUnsigned(selector: Selector, value: Value): void {
+  const { code, func } = selector;
+  const input = func.lhs(value);
+  const count = func.rhs(value);
+  const isOfSign = func.type(value) === Type.I32 && func.op(input) === Op.Sar && func.isIntOf(func.rhs(input), 31);
+  if (isOfSign && isWide(selector) && func.isInt(count) && func.imm(count) > 0 && selector.isInSameLoop(input)) {
+    // The upper half of the register is 32 copies of the sign already.
+    const source = useInteger(selector, func.lhs(input));
+    code.emitImmediate(SHIFT_RIGHT_UNSIGNED.immediate, Type.I64, selector.define(value), source, 32 + func.imm(count));
+  } else selectArithmetic(selector, SHIFT_RIGHT_UNSIGNED, value);
+}
+
 /** These work on whole registers, and keep them sign-extended. */
 export function selectLogic(selector: Selector, forms: Forms, value: Value): void {
   const { code, func } = selector;

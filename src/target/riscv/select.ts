@@ -15,6 +15,7 @@ import {
   selectMultiply,
   selectMultiplyHigh,
   selectOnRegisters,
+  selectShiftRightUnsigned,
   selectTruncate,
 } from "./integers";
 import {
@@ -33,7 +34,6 @@ import {
   REMAINDER,
   SHIFT_LEFT,
   SHIFT_RIGHT,
-  SHIFT_RIGHT_UNSIGNED,
   SUBTRACT,
   SWITCH,
   XOR,
@@ -102,7 +102,7 @@ export function select(selector: Selector, value: Value): unknown {
     case Op.Sar:
       return selectArithmetic(selector, SHIFT_RIGHT, value);
     case Op.Shr:
-      return selectArithmetic(selector, SHIFT_RIGHT_UNSIGNED, value);
+      return selectShiftRightUnsigned(selector, value);
     case Op.Min:
     case Op.Max:
       return selectMinimumOrMaximum(selector, value);

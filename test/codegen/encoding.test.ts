@@ -1,12 +1,15 @@
-/** AArch64 code at the edges of what its instructions can encode, assembled and run. */
+/** AArch64 and RISC-V code at the edges of what its instructions can encode, assembled and run. */
 
 import { bitsOfFloat } from "../../src/ir/types";
 import { testWithTools } from "../support/tools";
 import { assemblyOf, numbersPrinted } from "./support";
 
 const MAGNITUDES = [0, 1, 2, 3, 7, 9, 31, 32, 255, 256, 4095, 4096, 4097, 65535, 65536, 65537, 0xfff000, 0x1000000];
-const PATTERNS = [0x55555555, 0x0f0f0f0f, 0x00ff00ff, 0x7ffe7ffe, 0x12345678, 0x40000001, 0x7fffffff];
-const CONSTANTS = [...new Set([...MAGNITUDES, ...PATTERNS].flatMap((word) => [word, -word | 0, ~word]))];
+const TWELVE_BITS = [2046, 2047, 2048, 2049];
+const PATTERNS = [0x7ffff800, 0x55555555, 0x0f0f0f0f, 0x00ff00ff, 0x7ffe7ffe, 0x12345678, 0x40000001, 0x7fffffff];
+const CONSTANTS = [
+  ...new Set([...MAGNITUDES, ...TWELVE_BITS, ...PATTERNS].flatMap((word) => [word, -word | 0, ~word])),
+];
 const X = -123456789;
 const Y = 40503;
 
@@ -38,8 +41,13 @@ const MIX = "%h = sar i64 %w, 32L; %m = sub i64 %w, %h; %r = trunc i32 %m";
 const mixed = (wide: bigint) => low(wide - (BigInt.asIntN(64, wide) >> 32n));
 
 /** Each case is the body of a function of %x and %y that leaves an i32 in %r, and that value. */
-function check(title: string, cases: [string, number][]) {
-  testWithTools(title, "aarch64", async (t, toolchain) => {
+function check(title: string, cases: [string, number][], targets = ["aarch64", "riscv64", "riscv32"]) {
+  for (const target of targets)
+    checkOn(target, title, target === "riscv32" ? cases.filter(([body]) => !body.includes("i64")) : cases);
+}
+
+function checkOn(target: string, title: string, cases: [string, number][]) {
+  testWithTools(`${target}: ${title}`, target, async (t, toolchain) => {
     const calls = cases.map(
       (_, at) => `%v${at} = call i32 @case${at}, ${X}, ${Y}; callextern @putint, %v${at}; callextern @putch, 32`,
     );
@@ -48,7 +56,7 @@ function check(title: string, cases: [string, number][]) {
       ...cases.map(([body], at) => `func @case${at}(%x: i32, %y: i32) -> i32 {; b0:; ${body}; return %r; }`),
       `func @main() -> i32 {; b0:; ${calls.join("; ")}; return 0; }`,
     ];
-    const printed = await numbersPrinted(t, toolchain, assemblyOf(text.join("\n").replaceAll(";", "\n"), "aarch64"));
+    const printed = await numbersPrinted(t, toolchain, assemblyOf(text.join("\n").replaceAll(";", "\n"), target));
     for (const [at, [body, expected]] of cases.entries()) t.is(printed[at], expected, body.slice(0, 200));
   });
 }
@@ -69,7 +77,7 @@ const taken = (truth: string) => `branch ${truth}, b1, b2; b1:; return 1; b2:; %
 
 check("comparisons, alone and in chains", [
   ...Object.entries(COMPARISONS).flatMap(([op, holds]) =>
-    [0, -1, 1, -4095, 4097, X, Y, -2147483648].flatMap((word) => [
+    [0, -1, 1, 2047, -2048, -2049, -4095, 4097, X, Y, -2147483648].flatMap((word) => [
       [`%c = ${op} i1 %x, ${word}; ${taken("%c")}`, Number(holds(X, word))],
       [`%c = ${op} i1 %y, ${word}; %n = zext i32 %c; %r = add i32 %n, %x`, X + Number(holds(Y, word))],
     ]),
@@ -90,6 +98,32 @@ check("comparisons, alone and in chains", [
   ]),
 ]);
 
+check("choices", [
+  ...["%x", "%y", "0", "1", "70000"].flatMap((ifTrue, _, arms) =>
+    arms.flatMap((ifFalse) =>
+      ["lt", "ge"].map((op) => {
+        const chosen = COMPARISONS[op](X, Y) ? ifTrue : ifFalse;
+        return [
+          `%c = ${op} i1 %x, %y; %r = select i32 %c, ${ifTrue}, ${ifFalse}`,
+          { "%x": X, "%y": Y }[chosen] ?? Number(chosen),
+        ];
+      }),
+    ),
+  ),
+  ...["min", "max"].flatMap((op) => [0, X - 1, Y].map((word) => [`%r = ${op} i32 %x, ${word}`, Math[op](X, word)])),
+]);
+
+check(
+  "a truncated value is compared by its lower half alone",
+  [
+    [`%e = zext i64 %x; %t = trunc i32 %e; %c = lt i1 %t, 0; ${taken("%c")}`, 1],
+    [`%e = zext i64 %x; %t = trunc i32 %e; %o = or i32 %t, 1; %c = eq i1 %o, %x; ${taken("%c")}`, 1],
+    [`%e = zext i64 %x; %t = trunc i32 %e; %o = mul i32 %t, 1; %c = eq i1 %o, %x; ${taken("%c")}`, 1],
+    [`%e = zext i64 %x; %t = trunc i32 %e; %s = sar i32 %t, 31; %r = shr i32 %s, 28`, 15],
+  ],
+  ["aarch64", "riscv64"],
+);
+
 check(
   "float constants are exact",
   [0, -0, 1, 0.125, 0.1171875, 0.2421875, -31, 32, 2, 0.1, 1e-45, 3.4e38].map((number) => [
@@ -100,7 +134,7 @@ check(
 
 check(
   "accesses near and far from a global, a slot and a pointer",
-  [-260, -256, 4, 252, 256, 16380, 16384, 65540, 19999992].flatMap((offset) =>
+  [-260, -256, 4, 252, 256, 2044, 4076, 16380, 16384, 65540, 19999992].flatMap((offset) =>
     ["@table", "%s", "%p"].map((base) => {
       const start = base === "%p" ? 100 : 0;
       const place = base === "%p" ? offset : Math.abs(offset);
@@ -116,14 +150,15 @@ check(
   ),
 );
 
-/** Each of these takes four instructions, so this is more than a megabyte that every kind of branch must cross. */
-const FILLER = Array.from({ length: 66000 }, (_, at) => `%f${at} = atomicadd i32 @table, 0`).join("; ");
+/** Every kind of branch must cross `count` copies of `filler`, which make more than a megabyte. */
+function checkFarBranches(targets: string[], count: number, filler: string) {
+  const body = `%a = lt i1 %y, 0; branch %a, b4, b1; b1:; %b = eq i1 %y, 0; branch %b, b4, b2
+    b2:; %k = sub i32 %y, ${Y}; switch %k, b4, b3
+    b3:; %i = phi i32 [b2: 0], [b3: %j]; ${Array.from({ length: count }, (_, at) => `%f${at} = ${filler}`).join("; ")}
+    %j = add i32 %i, 1; %c = lt i1 %j, 3; branch %c, b3, b4
+    b4:; %n = phi i32 [b0: %y], [b1: %y], [b2: %y], [b3: %j]; %r = mul i32 %n, %n`;
+  check("branches across more than a megabyte", [[body, 9]], targets);
+}
 
-check("branches across more than a megabyte", [
-  [
-    `%a = lt i1 %y, 0; branch %a, b4, b1; b1:; %b = eq i1 %y, 0; branch %b, b4, b2; b2:; jump b3; b3:
-     %i = phi i32 [b2: 0], [b3: %j]; ${FILLER}; %j = add i32 %i, 1; %c = lt i1 %j, 3; branch %c, b3, b4
-     b4:; %n = phi i32 [b0: %y], [b1: %y], [b3: %j]; %r = mul i32 %n, %n`,
-    9,
-  ],
-]);
+checkFarBranches(["aarch64"], 66000, "atomicadd i32 @table, 0");
+checkFarBranches(["riscv64"], 105000, "atomicload i32 @table");
