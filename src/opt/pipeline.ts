@@ -106,12 +106,12 @@ const LOOP_PASSES: readonly Pass[] = [
   CLOSED_FORMS,
   { name: "repeats", run: skipRepeats },
   { name: "peel", run: peelLoops },
+  // Nests are still whole here. Until `thread-pool`, no pass may inline a function or change a signature.
+  { name: "threads", runOnModule: threadLoops, when: hasThreads },
   { name: "split", run: splitRanges },
   { name: "unswitch", run: unswitchLoops },
   CLOSED_FORMS,
   { name: "idioms", run: useBlockOperations },
-  // From here on, no pass may inline a function, change a signature or make a local array static.
-  { name: "threads", runOnModule: threadLoops, when: hasThreads },
 ];
 
 /** These put faster loops ahead of counted ones. */
@@ -148,11 +148,11 @@ const LATE_PASSES: readonly Pass[] = [
     when: ({ target }) => target.vectorBytes > 0,
   },
   // These change where data lives behind the back of `effects`, so no pass that asks about memory may follow.
+  { name: "thread-pool", runOnModule: dispatchTasks, when: hasThreads },
   { name: "static-arrays", runOnModule: makeArraysStatic },
   { name: "memory-layout", runOnModule: layOutMemory, required: true },
   { name: "pages", runOnModule: placePages, when: (context) => isNative(context) && context.target.pointerBytes === 8 },
   { name: "lower-block-operations", run: lowerBlockOperations, required: true },
-  { name: "thread-pool", runOnModule: dispatchTasks, when: hasThreads },
 ];
 
 export const PIPELINE: readonly Pass[] = [

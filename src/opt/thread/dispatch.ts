@@ -1,6 +1,6 @@
 /**
  * Hands the calls of tasks to the pool. The arguments travel in the caller's frame, and each chunk writes a record of
- * its own, which the caller merges in order. No pass may follow: the code that this adds is opaque to the analyses.
+ * its own, which the caller merges in order. What this adds is opaque to `effects`, so the optimizer must be done.
  */
 
 import { loopsOf } from "../../analysis/loops";

@@ -16,9 +16,9 @@ import { type Carried, isUsedInside } from "./carried";
 import { MODULUS_BITS, type Plan } from "./plan";
 import { Merge, type Result, type Task } from "./task";
 
-/** `trips` is the argument of that name. It stands in the preheader. */
-export function outline(caller: Func, plan: Plan, trips: Value): Task {
-  return new Outliner(caller, plan).run(trips);
+/** `trips` is the argument of that name. It stands in the preheader. A loop that stays in place runs there if that is 0. */
+export function outline(caller: Func, plan: Plan, trips: Value, staysInPlace: boolean): Task {
+  return new Outliner(caller, plan, staysInPlace).run(trips);
 }
 
 class Outliner {
@@ -36,6 +36,7 @@ class Outliner {
   constructor(
     private readonly caller: Func,
     private readonly plan: Plan,
+    private readonly staysInPlace: boolean,
   ) {
     const { module } = caller;
     this.counted = plan.counted;
@@ -63,8 +64,11 @@ class Outliner {
       this.pass(each),
     );
 
+    const firstWatcher = caller.valueLimit as Value;
     const watched = this.watchTerms();
+    const pastWatchers = caller.valueLimit;
     this.copyLoop(skipped, dropped);
+    for (let each = firstWatcher; each < pastWatchers; each++) if (!caller.isConstant(each)) caller.remove(each);
     const { results, places } = this.writeRecord(leaving, ownRecord);
     this.finishTask(watched);
     outside.call(func, this.args);
@@ -178,7 +182,7 @@ class Outliner {
     simplifyFlow(func);
   }
 
-  /** Makes the loop collect the bits of its doubtful terms in a slot of the task, which is returned. */
+  /** Adds code to the loop, for the copy alone, that collects the bits of the doubtful terms in the returned slot. */
   private watchTerms(): Value {
     const { caller, plan } = this;
     if (plan.doubtful.length === 0) return NONE;
@@ -191,7 +195,6 @@ class Outliner {
     const slot = this.inside.slot(Type.I32, 1);
     this.captured.add(standIn);
     this.copier.bind(standIn, slot);
-    caller.remove(standIn);
     return slot;
   }
 
@@ -203,13 +206,13 @@ class Outliner {
     const join = splitEdge(caller, exit);
     outside.jump(join);
     for (const [at, { phi }] of leaving.entries()) {
-      const final = this.plan.staysInPlace ? outside.phi(join, caller.type(phi), [phi, finals[at]]) : finals[at];
+      const final = this.staysInPlace ? outside.phi(join, caller.type(phi), [phi, finals[at]]) : finals[at];
       for (let use = caller.firstUse(phi), next = use; use !== NO_USE; use = next) {
         next = caller.nextUse(use);
         if (caller.user(use) !== final && !loop.contains(caller.block(caller.user(use)))) caller.setUse(use, final);
       }
     }
-    if (this.plan.staysInPlace) {
+    if (this.staysInPlace) {
       const preheader = splitEdge(caller, caller.outgoing(start, 0));
       reopen(outside, start).branch(outside.withInt(Op.Eq, trips, 0), preheader, site, Hint.Likely);
     } else {

@@ -31,8 +31,6 @@ export interface Plan {
   /** If set, the assumptions hold only once the loop is split there. */
   readonly pivot: Value;
   readonly isColumnwise: boolean;
-  /** The loop is too light to bear a call when it is short, so the task is a copy. */
-  staysInPlace: boolean;
 }
 
 export function planLoop(func: Func, counted: CountedLoop): Plan | Obstacle {
@@ -67,7 +65,6 @@ export function planLoop(func: Func, counted: CountedLoop): Plan | Obstacle {
     assumptions: [proof, ...scratch.assumptions],
     pivot: proof.checks.length > 0 ? findPivot(func, counted, shared) : NONE,
     isColumnwise: counted.loop.height > 1 && walksColumns(func, counted, instructions),
-    staysInPlace: false,
   };
 }
 

@@ -27,7 +27,6 @@ export const MOST_CHUNKS = MOST_THREADS * CHUNKS_PER_THREAD;
 const LOOKS = 400;
 /** Only the pages that a worker touches cost memory. */
 const STACK_BYTES = 0x7fff0000;
-const AFFINITY_BYTES = 128;
 const CACHE_LINE = 64;
 
 const PROT_READ_WRITE = 3;
@@ -55,8 +54,10 @@ enum Field {
   IsBusy = 128,
   Affinity = 192,
   /** A cache line for each thread: its tickets, then its number. */
-  Queues = Affinity + AFFINITY_BYTES,
+  Queues = 320,
 }
+
+const AFFINITY_BYTES = Field.Queues - Field.Affinity;
 
 /**
  * Adds the pool, and returns `run(task, arguments, trips, mask)`. That calls `task(arguments, skipped, dropped, chunk)`

@@ -27,9 +27,8 @@ import { isForeseeable, Work } from "./work";
 const LEAST_SPLIT = 80_000;
 /** The work in a whole run that pays for the compile time and for starting the pool. */
 const LEAST_TOTAL = 16_000_000;
-/** A loop that starts no more often than this finds the workers asleep, but loses little by a wrong guess. */
+/** A loop that starts no more often than this loses little by a wrong guess. */
 const RARE_RUNS = 100;
-const RARE_SPLIT = 1_000_000;
 /** The trip counts assumed of inner loops that give no clue. */
 const GUESS = 16;
 const RARE_GUESS = 100_000;
@@ -46,6 +45,8 @@ export function threadLoops(module: Module, context: Context): void {
 interface Choice {
   readonly plan: Plan;
   readonly isRare: boolean;
+  /** The loop is too light to bear a call when it is short, so the task is a copy. */
+  readonly staysInPlace: boolean;
 }
 
 class Threader {
@@ -66,7 +67,7 @@ class Threader {
 
   /** All is decided before any loop moves, callers first, because the call graph describes the program as it was. */
   run(): Task[] {
-    const sites: { func: Func; plan: Plan; trips: Value }[] = [];
+    const sites: { func: Func; choice: Choice; trips: Value }[] = [];
     for (const group of this.graph.groups.toReversed()) {
       const isCalled = group.some((func) => this.calls[func.id] > 0 || this.graph.hasUnknownCallers(func));
       for (const func of group) {
@@ -76,11 +77,11 @@ class Threader {
       for (const func of group) {
         const choices = this.chooseLoops(func);
         this.countCalls(func, choices);
-        for (const choice of choices) sites.push({ func, plan: choice.plan, trips: this.emitDecision(func, choice) });
+        for (const choice of choices) sites.push({ func, choice, trips: this.emitDecision(func, choice) });
       }
     }
     // Later loops go first: a plan names the values of earlier loops, which outlining replaces.
-    return sites.toReversed().map(({ func, plan, trips }) => outline(func, plan, trips));
+    return sites.toReversed().map(({ func, choice, trips }) => outline(func, choice.plan, trips, choice.staysInPlace));
   }
 
   private chooseLoops(func: Func, mayPivot = true): Choice[] {
@@ -113,35 +114,27 @@ class Threader {
   }
 
   private consider(func: Func, loop: Loop): Choice | Obstacle {
-    const { work } = this;
     if (loop.height > TALLEST_NEST) return new Obstacle("its nest is too deep");
     const counted = asCounted(func, loop);
     if (counted === undefined) return new Obstacle("its trip count is not known when it starts");
-    if (this.context.eager) {
-      const plan = planLoop(func, counted);
-      if (plan instanceof Obstacle) return plan;
-      plan.staysInPlace = plan.doubtful.length === 0 && loop.depth > 1 && work.isFlat(func, loop);
-      return { plan, isRare: false };
-    }
-
     const runs = this.runsInside(func, loop.parent);
-    if (runs === 0) return new Obstacle("it only runs inside a threaded loop");
     const isRare = runs <= RARE_RUNS;
-    const most = work.most(func, loop);
-    const isFrequentAndFlat = !isRare && work.isFlat(func, loop);
-    if (most < LEAST_SPLIT || runs * most < LEAST_TOTAL) return new Obstacle("it has too little work");
-    if (isFrequentAndFlat && this.isLikelyShort(func, counted)) return new Obstacle("it is likely to be short");
-    const plan = planLoop(func, counted);
-    if (plan instanceof Obstacle) return plan;
-    plan.staysInPlace = isFrequentAndFlat && plan.doubtful.length === 0;
-    return { plan, isRare };
+    const plan = (this.context.eager ? undefined : this.doubtWorth(func, counted, runs)) ?? planLoop(func, counted);
+    return plan instanceof Obstacle ? plan : { plan, isRare, staysInPlace: !isRare && this.work.isFlat(func, loop) };
   }
 
-  /** Divide and conquer mostly meets small pieces, and so do loops whose bounds come from data. */
-  private isLikelyShort(func: Func, { loop, initial, limit }: CountedLoop): boolean {
+  /** Why a loop that starts up to `runs` times would not repay threading, if it would not. */
+  private doubtWorth(func: Func, { loop, initial, limit }: CountedLoop, runs: number): Obstacle | undefined {
+    const { work } = this;
+    if (runs === 0) return new Obstacle("it only runs inside a threaded loop");
+    const most = work.most(func, loop);
+    if (most < LEAST_SPLIT || runs * most < LEAST_TOTAL) return new Obstacle("it has too little work");
+    if (runs <= RARE_RUNS || !work.isFlat(func, loop)) return undefined;
+    // Divide and conquer mostly meets small pieces, and so does a walk over a part of an array that data picks.
     const { parent } = loop;
-    if (this.graph.isRecursive(func)) return true;
-    return parent !== undefined && !(isForeseeable(func, parent, initial, 0) && isForeseeable(func, parent, limit, 0));
+    const isSteady = parent === undefined || [initial, limit].every((bound) => isForeseeable(func, parent, bound, 0));
+    const isShort = this.graph.isRecursive(func) || (!isSteady && Number.isFinite(most));
+    return isShort ? new Obstacle("it is likely to be short") : undefined;
   }
 
   /** The most times that a loop's body runs in the whole program, or without a loop, the function's. */
@@ -170,7 +163,7 @@ class Threader {
     if (!this.context.eager) {
       const each = this.work.emitIteration(folder, counted.loop, isRare ? RARE_GUESS : GUESS);
       const all = folder.binary(Op.FMul, folder.emit(Op.IntToFloat, Type.F32, trips), each);
-      splits = folder.binary(Op.And, splits, folder.binary(Op.FLe, func.float(isRare ? RARE_SPLIT : LEAST_SPLIT), all));
+      splits = folder.binary(Op.And, splits, folder.binary(Op.FLe, func.float(LEAST_SPLIT), all));
     }
     return folder.select(splits, trips, func.int(0));
   }

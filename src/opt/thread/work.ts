@@ -9,7 +9,7 @@ import { type Loop, loopsOf } from "../../analysis/loops";
 import { rootOf, wordsOf } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
 import { type Block, NO_USE, NONE, type Value } from "../../ir/ids";
-import { Op } from "../../ir/opcodes";
+import { isComparison, Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
 import { TALLEST_NEST } from "../edit/loop-form";
 import type { Folder } from "../fold/folder";
@@ -155,9 +155,14 @@ function workOfBlock(func: Func, block: Block, opaque: (value: Value) => number)
     const op = func.op(value);
     if (op === Op.Call || op === Op.Clear || op === Op.Copy) work += opaque(value);
     else if (op === Op.Div || op === Op.Rem || op === Op.FDiv) work += DIVISION;
-    else if (op !== Op.Index && op !== Op.Jump) work++;
+    else if (op !== Op.Index && op < Op.Jump && !isLoopTest(func, value)) work++;
   }
   return work;
+}
+
+/** Unrolling and vectorization leave little of it. */
+function isLoopTest(func: Func, value: Value): boolean {
+  return isComparison(func.op(value)) && loopsOf(func).isHeader(func.block(value));
 }
 
 /** The trip count of an inner loop halfway through the loops around it, or `NONE`. */
