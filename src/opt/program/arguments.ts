@@ -68,7 +68,8 @@ function removeUnusedParams(func: Func, sites: readonly CallSite[]): void {
     }
     caller.truncateOperands(call, kept.length);
   }
-  for (const param of func.params) if (!func.isUsed(param)) func.remove(param);
+  const keep = new Set(kept);
+  for (const param of func.params) if (!keep.has(param)) func.remove(param);
   for (let index = 0; index < kept.length; index++) func.setImm(kept[index], index);
   func.params = kept;
 }
