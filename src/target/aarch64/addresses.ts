@@ -101,39 +101,37 @@ export function emitAccess(
     offset = total;
     base = func.lhs(base);
   }
-  const isIndexed = isFoldableIndex(selector, base, bytesOf(type));
-  const count = !isIndexed ? NONE : offset === 0 ? func.rhs(base) : shiftedIndex(selector, base, offset);
-  let start: number;
-  if (count !== NONE) start = selector.use(func.lhs(base));
-  else if (
-    isIndexed &&
-    func.hasOneUse(base) &&
-    !selector.hoistsConstants &&
-    isNearObject(selector, func.lhs(base), offset)
-  ) {
-    // The object's address has to be made anyway, and can include the offset.
-    start = selector.temporary(Type.Ptr);
-    emitAddressOf(selector, start, func.lhs(base), offset);
-  } else return emitAtOffset(selector, opcode, type, first, second, base, offset);
-  const index = count || func.rhs(base);
+  const index = isFoldableIndex(selector, base, bytesOf(type)) ? indexWith(selector, base, offset) : NONE;
+  if (index === NONE) return emitAtOffset(selector, opcode, type, first, second, base, offset);
+  const start = useStart(selector, func.lhs(base), index === func.rhs(base) ? offset : 0);
   const row = code.emit(opcode, type, first, second, start, selector.use(narrowOf(selector, index)));
   setMode(code, row, extensionOf(selector, index), exactLog2(func.imm(base)));
   return row;
 }
 
+/** A register with `pointer` + `offset`. Only a global or a slot may have an offset. */
+function useStart(selector: Selector, pointer: Value, offset: number): number {
+  if (offset === 0) return selector.use(pointer);
+  const start = selector.temporary(Type.Ptr);
+  emitAddressOf(selector, start, pointer, offset);
+  return start;
+}
+
 /**
- * An index that includes `offset` and was computed just before the root, as in `n = n + 1; a[n] = x`; or `NONE`.
- * The sum does not wrap, because the access stays inside its array.
+ * The index for an access at `address` + `offset`, or `NONE` if the offset has nowhere to go. It can go into a sum that
+ * is at hand, as in `n = n + 1; a[n] = x`, which does not wrap because the access stays inside its array; or into the
+ * address of an object, if that has to be made here anyway.
  */
-function shiftedIndex(selector: Selector, address: Value, offset: number): Value {
+function indexWith(selector: Selector, address: Value, offset: number): Value {
   const { func } = selector;
+  if (offset === 0) return func.rhs(address);
   if (!func.hasOneUse(address)) return NONE;
   let value = func.previous(selector.root);
   for (let step = 0; step < LOOK_BACK && value !== NONE; step++, value = func.previous(value)) {
     if (func.op(value) !== Op.Add || func.lhs(value) !== func.rhs(address)) continue;
     if (func.isInt(func.rhs(value)) && func.imm(func.rhs(value)) * func.imm(address) === offset) return value;
   }
-  return NONE;
+  return !selector.hoistsConstants && isNearObject(selector, func.lhs(address), offset) ? func.rhs(address) : NONE;
 }
 
 function emitAtOffset(
