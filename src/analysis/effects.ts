@@ -83,7 +83,8 @@ export function effectsOf(func: Func): Effects {
 /** A global's bit in the masks; none if it is read-only. */
 export function globalBit(module: Module, id: number): number {
   const bits = snapshotOf(module)?.globalBits;
-  return bits !== undefined && id < bits.length ? bits[id] : EVERYTHING;
+  if (bits !== undefined && id < bits.length) return bits[id];
+  return module.global(id).readOnly ? 0 : EVERYTHING;
 }
 
 /** The writable globals that a root may point into. */

@@ -20,9 +20,12 @@ import { unrollFully } from "./loop/unroll-fully";
 import { unswitchLoops } from "./loop/unswitch";
 import type { Context, Pass } from "./pass";
 import { trimSignatures } from "./program/arguments";
+import { inlineBaseCases } from "./program/base-cases";
+import { evaluateCalls } from "./program/evaluate-calls";
 import { simplifyGlobals } from "./program/globals";
 import { inlineCalls, removeUnusedFunctions } from "./program/inline";
 import { layOutMemory } from "./program/layout";
+import { simplifyLocalArrays } from "./program/local-arrays";
 import { memoize } from "./program/memoize";
 import { placePages } from "./program/pages";
 import { makeArraysStatic } from "./program/static-arrays";
@@ -37,6 +40,7 @@ import { propagateRanges } from "./scalar/sccp";
 import { simplifyFlow } from "./scalar/simplify-cfg";
 import { sinkInstructions } from "./scalar/sink";
 import { removeDeadStores } from "./scalar/stores";
+import { formSwitches } from "./scalar/switches";
 import { threadJumps } from "./scalar/thread-jumps";
 import { dispatchTasks } from "./thread/dispatch";
 import { threadLoops } from "./thread/threads";
@@ -68,11 +72,13 @@ const EARLY_PASSES: readonly Pass[] = [
 ];
 
 const PROGRAM_PASSES: readonly Pass[] = [
+  { name: "evaluate-calls", runOnModule: evaluateCalls },
   { name: "arguments", runOnModule: trimSignatures },
   // Memoization needs the recursive calls that the next pass turns into loops.
   { name: "memoize", runOnModule: memoize },
   { name: "tail-recursion", run: removeTailRecursion },
   { name: "inline", runOnModule: inlineCalls },
+  { name: "base-cases", run: inlineBaseCases },
   GLOBALS,
   // Telling whether a loop ends needs its normal form.
   { name: "loop-form", run: normalizeLoops },
@@ -93,6 +99,7 @@ const SCALAR_PASSES: readonly Pass[] = [
   LOADS,
   REASSOCIATE,
   GVN,
+  { name: "local-arrays", run: simplifyLocalArrays },
   { name: "stores", run: removeDeadStores },
   DCE,
   SCCP,
@@ -137,6 +144,7 @@ const LATE_PASSES: readonly Pass[] = [
   },
   { name: "carry-stores", run: carryStoredValues },
   { name: "strength-reduce", run: reduceStrength, when: isNative },
+  { name: "switches", run: formSwitches, when: isNative },
   DCE,
   { name: "sink", run: sinkInstructions },
   { name: "short-clears", run: expandShortClears, when: isNative },

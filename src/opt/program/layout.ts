@@ -11,6 +11,7 @@ import { NO_BLOCK, type Value } from "../../ir/ids";
 import type { Global, Module } from "../../ir/module";
 import { Hint, Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
+import { addTable } from "../edit/tables";
 import type { Context } from "../pass";
 import { findReferences, type Reference, slotsOf } from "./references";
 import { StartUp, splitAtStart } from "./start-up";
@@ -68,13 +69,8 @@ function storeInitialValues(builder: Builder, address: Value, global: Global): v
       for (let at = start; at < end; at++) builder.store(wordAt(at), func.fromBits(element, bits[at]));
       continue;
     }
-    const table = func.module.addGlobal(`${global.name}.from.${indices[start]}`, element, end - start);
-    table.readOnly = true;
-    for (let at = start; at < end; at++) {
-      table.indices.push(at - start);
-      table.bits.push(bits[at]);
-    }
-    builder.emit(Op.Copy, Type.Void, wordAt(start), func.globalAddress(table.id), func.int(table.words));
+    const table = addTable(func, element, bits.slice(start, end));
+    builder.emit(Op.Copy, Type.Void, wordAt(start), table, func.int(end - start));
   }
   indices.length = bits.length = 0;
   global.readOnly = false;

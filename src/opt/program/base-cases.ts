@@ -1,0 +1,93 @@
+/**
+ * Limited inlining of recursion. Most calls in a tree of calls are leaves, so a function's base cases are copied to
+ * where it calls itself, and the call is made only if none applies.
+ */
+
+import { flowOf } from "../../analysis/cfg";
+import { loopsOf } from "../../analysis/loops";
+import type { Func } from "../../ir/func";
+import { type Block, NONE, type Value } from "../../ir/ids";
+import { ints } from "../../ir/memory";
+import { hasEffect, Op } from "../../ir/opcodes";
+import { Copier } from "../edit/copier";
+import { removeUnreachableBlocks, sizeOf, splitBefore } from "../edit/flow";
+import { callsTo } from "./references";
+
+/** Sizes in instructions. */
+const LARGEST_BASE_CASES = 20;
+const MOST_COPIED = 120;
+
+export function inlineBaseCases(func: Func): void {
+  const calls = callsTo(func, func);
+  if (calls.length === 0) return;
+  // With a single call, there is one leaf to save and a test to repeat at every level.
+  if (calls.length === 1 && loopsOf(func).depthOf(func.block(calls[0])) === 0) return;
+  const blocks = findBaseCases(func, Math.min(LARGEST_BASE_CASES, MOST_COPIED / calls.length));
+  if (blocks.length === 0) return;
+  for (const call of calls) guard(func, call, blocks);
+  removeUnreachableBlocks(func);
+}
+
+/**
+ * The blocks on short paths from the entry to a return, in order. A path that leaves them starts afresh with the real
+ * call, so up to there it must have had no effect.
+ */
+function findBaseCases(func: Func, limit: number): Block[] {
+  const flow = flowOf(func);
+  const isNear = ints(func.blockLimit);
+  const near: Block[] = [];
+  isNear[func.entry] = 1;
+  let room = limit;
+  for (const block of flow.order) {
+    if (isNear[block] === 0) continue;
+    const size = sizeOf(func, [block], room);
+    if (size > room || !mayCopy(func, block)) continue;
+    room -= size;
+    near.push(block);
+    for (let index = 0; index < func.successorCount(block); index++) isNear[func.successor(block, index)] = 1;
+  }
+
+  const returns = ints(func.blockLimit);
+  for (const block of near.toReversed()) {
+    const successors = successorsOf(func, block);
+    if (successors.some((next) => flow.rank(next) <= flow.rank(block))) continue;
+    if (successors.length === 0 || successors.some((next) => returns[next] !== 0)) returns[block] = 1;
+  }
+  return returns[func.entry] === 0 ? [] : near.filter((block) => returns[block] !== 0);
+}
+
+function successorsOf(func: Func, block: Block): Block[] {
+  return Array.from({ length: func.successorCount(block) }, (_, index) => func.successor(block, index));
+}
+
+/** A block may have stores only if it returns at once. */
+function mayCopy(func: Func, block: Block): boolean {
+  const last = func.last(block);
+  const exit = func.op(last) === Op.Jump ? func.firstAfterPhis(func.successor(block, 0)) : last;
+  for (let value = func.first(block); value !== last; value = func.next(value)) {
+    const op = func.op(value);
+    if (op === Op.Slot) return false;
+    if (hasEffect(op) && (op !== Op.Store || func.op(exit) !== Op.Return)) return false;
+  }
+  return true;
+}
+
+function guard(func: Func, call: Value, blocks: readonly Block[]): void {
+  const copier = new Copier(func);
+  const { builder } = copier;
+  for (const param of func.params) copier.bind(param, func.operand(call, func.imm(param)));
+  const before = func.block(call);
+  const rest = splitBefore(func, call);
+  const { departures, returns } = copier.copyRegion(blocks, before);
+  builder.position = func.position(call);
+  const calling = func.addBlock();
+  for (const { from } of departures) builder.atEnd(from).jump(calling);
+  func.place(call, calling, NONE);
+  builder.atEnd(calling).jump(rest);
+  for (const { from } of returns) builder.atEnd(from).jump(rest);
+  if (!func.isUsed(call)) return;
+  const result = builder.phi(rest, func.result);
+  func.replaceUses(call, result);
+  func.addOperand(result, call);
+  for (const { value } of returns) func.addOperand(result, value);
+}

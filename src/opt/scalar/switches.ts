@@ -1,0 +1,177 @@
+/**
+ * Replaces a chain of comparisons of one integer with constants that lie close together. If the cases only choose a
+ * constant, it is looked up in a table; otherwise a `Switch` jumps to the case. Runs late, because the passes that
+ * reason about conditions understand branches only.
+ */
+
+import { flowOf } from "../../analysis/cfg";
+import type { Func } from "../../ir/func";
+import { type Block, type Edge, NO_BLOCK, NONE, type Value } from "../../ir/ids";
+import { Op } from "../../ir/opcodes";
+import { Type, WORD_BYTES } from "../../ir/types";
+import { removeUnreachableBlocks, reopen, splitEdge } from "../edit/flow";
+import { addTable } from "../edit/tables";
+import { Folder } from "../fold/folder";
+
+const FEWEST_FOR_TABLE = 4;
+const FEWEST_FOR_JUMP = 6;
+const MOST_ENTRIES_PER_CASE = 10;
+
+/** Where each constant leads, and where all others do: edges for branches, values for selects. */
+class Chain<Outcome> {
+  readonly cases = new Map<number, Outcome>();
+  low = Number.POSITIVE_INFINITY;
+  high = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    readonly subject: Value,
+    public otherwise: Outcome,
+  ) {}
+
+  /** An earlier test of the same constant wins. */
+  add(constant: number, outcome: Outcome, otherwise: Outcome): void {
+    if (!this.cases.has(constant)) this.cases.set(constant, outcome);
+    this.low = Math.min(this.low, constant);
+    this.high = Math.max(this.high, constant);
+    this.otherwise = otherwise;
+  }
+
+  isDense(fewest: number): boolean {
+    return this.cases.size >= fewest && this.high - this.low < this.cases.size * MOST_ENTRIES_PER_CASE;
+  }
+
+  /** The outcomes from `low` to `high`. */
+  entries(): Outcome[] {
+    return Array.from({ length: this.high - this.low + 1 }, (_, at) => this.cases.get(this.low + at) ?? this.otherwise);
+  }
+}
+
+export function formSwitches(func: Func): void {
+  if (countEqualityTests(func) < FEWEST_FOR_TABLE) return;
+  const builder = new Folder(func);
+  const { flowRevision } = func;
+  const seenBlocks = new Set<Block>();
+  const seenSelects = new Set<Value>();
+  for (const block of flowOf(func).order) {
+    for (let value = func.last(block); value !== NONE; value = func.previous(value)) {
+      if (func.op(value) === Op.Select && !seenSelects.has(value)) replaceSelects(builder, value, seenSelects);
+    }
+    if (!seenBlocks.has(block)) replaceBranches(builder, block, seenBlocks);
+  }
+  if (func.flowRevision !== flowRevision) removeUnreachableBlocks(func);
+}
+
+function countEqualityTests(func: Func): number {
+  let count = 0;
+  for (let value = 1 as Value; value < func.valueLimit; value++) if (subjectOf(func, value) !== NONE) count++;
+  return count;
+}
+
+/** The i32 that a condition compares with a constant for equality or inequality, or `NONE`. */
+function subjectOf(func: Func, condition: Value): Value {
+  const op = func.op(condition);
+  if ((op !== Op.Eq && op !== Op.Ne) || !func.isInt(func.rhs(condition))) return NONE;
+  return func.type(func.lhs(condition)) === Type.I32 ? func.lhs(condition) : NONE;
+}
+
+/** The subject of a select or branch, as `op` says it must be. */
+function subjectIn(func: Func, value: Value, op: Op): Value {
+  return func.op(value) === op ? subjectOf(func, func.lhs(value)) : NONE;
+}
+
+function isNumber(func: Func, value: Value): boolean {
+  return func.isConstant(value) && (func.type(value) === Type.I32 || func.type(value) === Type.F32);
+}
+
+/** Gives the outcome of a chain that suits a table. One more entry stands for everything out of range. */
+function lookUp(builder: Folder, chain: Chain<Value>, type: Type): Value {
+  const { func } = builder;
+  const entries = chain.entries();
+  const offset = builder.withInt(Op.Sub, chain.subject, chain.low);
+  const index = builder.select(builder.withInt(Op.ULt, offset, entries.length), offset, func.int(entries.length));
+  const bits = [...entries, chain.otherwise].map((entry) => (isNumber(func, entry) ? func.imm(entry) : 0));
+  const found = builder.load(type, builder.index(addTable(func, type, bits), index, WORD_BYTES));
+  if (isNumber(func, chain.otherwise)) return found;
+  return builder.select(builder.withInt(Op.ULt, offset, entries.length), found, chain.otherwise);
+}
+
+function suitsTable(func: Func, chain: Chain<Value>): boolean {
+  return chain.isDense(FEWEST_FOR_TABLE) && chain.entries().every((entry) => isNumber(func, entry));
+}
+
+function replaceSelects(builder: Folder, outermost: Value, seen: Set<Value>): void {
+  const { func } = builder;
+  const chain = new Chain(subjectIn(func, outermost, Op.Select), outermost);
+  if (chain.subject === NONE) return;
+  for (let select = outermost; subjectIn(func, select, Op.Select) === chain.subject; select = chain.otherwise) {
+    const condition = func.lhs(select);
+    const equal = func.op(condition) === Op.Eq ? 1 : 2;
+    if (!isNumber(func, func.operand(select, equal)) || (select !== outermost && !func.hasOneUse(select))) break;
+    chain.add(func.imm(func.rhs(condition)), func.operand(select, equal), func.operand(select, 3 - equal));
+    seen.add(select);
+  }
+  if (suitsTable(func, chain))
+    func.replaceUses(outermost, lookUp(builder.before(outermost), chain, func.type(outermost)));
+}
+
+/** Whether a block does nothing but go on with a chain. */
+function isLink(func: Func, block: Block, subject: Value): boolean {
+  const branch = func.last(block);
+  if (func.predecessorCount(block) !== 1 || subjectIn(func, branch, Op.Branch) !== subject) return false;
+  const first = func.first(block);
+  return first === branch || (first === func.lhs(branch) && func.next(first) === branch && func.hasOneUse(first));
+}
+
+function replaceBranches(builder: Folder, head: Block, seen: Set<Block>): void {
+  const { func } = builder;
+  const subject = subjectIn(func, func.last(head), Op.Branch);
+  if (subject === NONE) return;
+  const chain = new Chain(subject, func.outgoing(head, 0));
+  for (let block = head; block === head || isLink(func, block, subject); block = func.target(chain.otherwise)) {
+    if (seen.has(block)) break;
+    seen.add(block);
+    const condition = func.lhs(func.last(block));
+    const equal = func.op(condition) === Op.Eq ? 0 : 1;
+    chain.add(func.imm(func.rhs(condition)), func.outgoing(block, equal), func.outgoing(block, 1 - equal));
+  }
+  if (!chain.isDense(FEWEST_FOR_TABLE) || replaceByTable(builder, head, chain)) return;
+  if (chain.isDense(FEWEST_FOR_JUMP)) replaceByJump(builder, head, chain);
+}
+
+/** The one value that an edge carries: to the only phi of its target, or to a block that just returns it. */
+function carried(func: Func, edge: Edge): { value: Value; join: Block } | undefined {
+  const first = func.first(func.target(edge));
+  if (func.op(first) === Op.Return && func.result !== Type.Void) return { value: func.lhs(first), join: NO_BLOCK };
+  if (func.op(first) !== Op.Phi || func.op(func.next(first)) === Op.Phi) return undefined;
+  return { value: func.phiInput(first, edge), join: func.target(edge) };
+}
+
+function replaceByTable(builder: Folder, head: Block, edges: Chain<Edge>): boolean {
+  const { func } = builder;
+  const fallback = carried(func, edges.otherwise);
+  if (fallback === undefined) return false;
+  const chain = new Chain(edges.subject, fallback.value);
+  for (const [constant, edge] of edges.cases) {
+    const outcome = carried(func, edge);
+    if (outcome?.join !== fallback.join) return false;
+    chain.add(constant, outcome.value, fallback.value);
+  }
+  if (!suitsTable(func, chain)) return false;
+  const found = lookUp(reopen(builder, head), chain, func.type(fallback.value));
+  if (fallback.join === NO_BLOCK) {
+    builder.return(found);
+  } else {
+    builder.jump(fallback.join);
+    func.addOperand(func.first(fallback.join), found);
+  }
+  return true;
+}
+
+function replaceByJump(builder: Folder, head: Block, chain: Chain<Edge>): void {
+  const { func } = builder;
+  // Each outcome gets a block without phis, which any number of entries can lead to.
+  const landings = new Map([chain.otherwise, ...chain.cases.values()].map((edge) => [edge, splitEdge(func, edge)]));
+  const targets = [chain.otherwise, ...chain.entries()].map((edge) => landings.get(edge) ?? NO_BLOCK);
+  reopen(builder, head).emit(Op.Switch, Type.Void, builder.withInt(Op.Sub, chain.subject, chain.low));
+  for (const target of targets) func.addEdge(head, target);
+}
