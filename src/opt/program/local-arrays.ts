@@ -95,6 +95,9 @@ function split(func: Func, slot: Value, users: readonly Value[], scalars: Value[
       func.setImm(user, 0);
     }
   }
+  // What still refers to the array are addresses that a removed `Clear` began at.
+  for (const address of func.users(slot)) if (!func.isUsed(address)) func.remove(address);
+  if (!func.isUsed(slot)) func.remove(slot);
 }
 
 function onlyReads(func: Func, use: Use): boolean {

@@ -12,9 +12,11 @@ import { Type, WORD_BYTES } from "../../ir/types";
 import { removeUnreachableBlocks, reopen, splitEdge } from "../edit/flow";
 import { addTable } from "../edit/tables";
 import { Folder } from "../fold/folder";
+import type { Context } from "../pass";
 
 const FEWEST_FOR_TABLE = 4;
-const FEWEST_FOR_JUMP = 6;
+/** An indirect jump costs more than a few well-predicted branches. */
+const FEWEST_FOR_JUMP = 10;
 const MOST_ENTRIES_PER_CASE = 10;
 
 /** Where each constant leads, and where all others do: edges for branches, values for selects. */
@@ -46,7 +48,7 @@ class Chain<Outcome> {
   }
 }
 
-export function formSwitches(func: Func): void {
+export function formSwitches(func: Func, { eager }: Context): void {
   if (countEqualityTests(func) < FEWEST_FOR_TABLE) return;
   const builder = new Folder(func);
   const { flowRevision } = func;
@@ -56,7 +58,7 @@ export function formSwitches(func: Func): void {
     for (let value = func.last(block); value !== NONE; value = func.previous(value)) {
       if (func.op(value) === Op.Select && !seenSelects.has(value)) replaceSelects(builder, value, seenSelects);
     }
-    if (!seenBlocks.has(block)) replaceBranches(builder, block, seenBlocks);
+    if (!seenBlocks.has(block)) replaceBranches(builder, block, seenBlocks, eager);
   }
   if (func.flowRevision !== flowRevision) removeUnreachableBlocks(func);
 }
@@ -122,7 +124,7 @@ function isLink(func: Func, block: Block, subject: Value): boolean {
   return first === branch || (first === func.lhs(branch) && func.next(first) === branch && func.hasOneUse(first));
 }
 
-function replaceBranches(builder: Folder, head: Block, seen: Set<Block>): void {
+function replaceBranches(builder: Folder, head: Block, seen: Set<Block>, eager: boolean): void {
   const { func } = builder;
   const subject = subjectIn(func, func.last(head), Op.Branch);
   if (subject === NONE) return;
@@ -135,7 +137,7 @@ function replaceBranches(builder: Folder, head: Block, seen: Set<Block>): void {
     chain.add(func.imm(func.rhs(condition)), func.outgoing(block, equal), func.outgoing(block, 1 - equal));
   }
   if (!chain.isDense(FEWEST_FOR_TABLE) || replaceByTable(builder, head, chain)) return;
-  if (chain.isDense(FEWEST_FOR_JUMP)) replaceByJump(builder, head, chain);
+  if (eager || chain.isDense(FEWEST_FOR_JUMP)) replaceByJump(builder, head, chain);
 }
 
 /** The one value that an edge carries: to the only phi of its target, or to a block that just returns it. */
