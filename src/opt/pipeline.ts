@@ -155,6 +155,8 @@ const LATE_PASSES: readonly Pass[] = [
     required: true,
     when: ({ target }) => target.vectorBytes > 0,
   },
+  // Ahead of `static-arrays`, which must see what the workers can reach.
+  { name: "thread-pool", runOnModule: dispatchTasks, when: hasThreads },
   // These change where data lives behind the back of `effects`, so no pass that asks about memory may follow.
   { name: "thread-pool", runOnModule: dispatchTasks, when: hasThreads },
   { name: "static-arrays", runOnModule: makeArraysStatic },

@@ -5,13 +5,15 @@
 
 import { flowOf } from "../../analysis/cfg";
 import { loopsOf } from "../../analysis/loops";
+import { rootOf } from "../../analysis/pointers";
+import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import { type Block, NONE, type Value } from "../../ir/ids";
 import { ints } from "../../ir/memory";
 import { hasEffect, Op } from "../../ir/opcodes";
 import { Copier } from "../edit/copier";
 import { removeUnreachableBlocks, sizeOf, splitBefore } from "../edit/flow";
-import { callsTo } from "./references";
+import { callsTo, slotsOf } from "./references";
 
 /** Sizes in instructions. */
 const LARGEST_BASE_CASES = 20;
@@ -22,21 +24,38 @@ export function inlineBaseCases(func: Func): void {
   if (calls.length === 0) return;
   // With a single call, there is one leaf to save and a test to repeat at every level.
   if (calls.length === 1 && loopsOf(func).depthOf(func.block(calls[0])) === 0) return;
-  const blocks = findBaseCases(func, Math.min(LARGEST_BASE_CASES, MOST_COPIED / calls.length));
+  const blocks = findBaseCases(func, startOf(func), Math.min(LARGEST_BASE_CASES, MOST_COPIED / calls.length));
   if (blocks.length === 0) return;
   for (const call of calls) guard(func, call, blocks);
   removeUnreachableBlocks(func);
 }
 
+/** The block where the function goes on once it has set up its local arrays, which no base case may use. */
+function startOf(func: Func): Block {
+  if (slotsOf(func).length === 0) return func.entry;
+  let value = func.first(func.entry);
+  while (func.op(value) === Op.Slot || (func.op(value) !== Op.Load && accessesFrame(func, value))) {
+    value = func.next(value);
+  }
+  const start = splitBefore(func, value);
+  new Builder(func).atEnd(func.entry).jump(start);
+  return start;
+}
+
+function accessesFrame(func: Func, value: Value): boolean {
+  const op = func.op(value);
+  return op >= Op.Index && op <= Op.Copy && func.op(rootOf(func, func.lhs(value))) === Op.Slot;
+}
+
 /**
- * The blocks on short paths from the entry to a return, in order. A path that leaves them starts afresh with the real
+ * The blocks on short paths from `start` to a return, in order. A path that leaves them starts afresh with the real
  * call, so up to there it must have had no effect.
  */
-function findBaseCases(func: Func, limit: number): Block[] {
+function findBaseCases(func: Func, start: Block, limit: number): Block[] {
   const flow = flowOf(func);
   const isNear = ints(func.blockLimit);
   const near: Block[] = [];
-  isNear[func.entry] = 1;
+  isNear[start] = 1;
   let room = limit;
   for (const block of flow.order) {
     if (isNear[block] === 0) continue;
@@ -53,7 +72,7 @@ function findBaseCases(func: Func, limit: number): Block[] {
     if (successors.some((next) => flow.rank(next) <= flow.rank(block))) continue;
     if (successors.length === 0 || successors.some((next) => returns[next] !== 0)) returns[block] = 1;
   }
-  return returns[func.entry] === 0 ? [] : near.filter((block) => returns[block] !== 0);
+  return returns[start] === 0 ? [] : near.filter((block) => returns[block] !== 0);
 }
 
 function successorsOf(func: Func, block: Block): Block[] {
@@ -66,7 +85,7 @@ function mayCopy(func: Func, block: Block): boolean {
   const exit = func.op(last) === Op.Jump ? func.firstAfterPhis(func.successor(block, 0)) : last;
   for (let value = func.first(block); value !== last; value = func.next(value)) {
     const op = func.op(value);
-    if (op === Op.Slot) return false;
+    if (op === Op.Slot || accessesFrame(func, value)) return false;
     if (hasEffect(op) && (op !== Op.Store || func.op(exit) !== Op.Return)) return false;
   }
   return true;
