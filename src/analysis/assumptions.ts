@@ -18,6 +18,9 @@ export interface Extent extends Interval {
 
 const SMALL_INVARIANT = 4;
 
+/** Twice this still fits an i32. */
+const LARGEST_MAGNITUDE = 2 ** 30 - 1;
+
 export class Assumptions {
   readonly checks: Check[] = [];
   /** Pairs of extents that must not overlap. */
@@ -45,15 +48,18 @@ export class Assumptions {
     return this.requireAny([[polynomial]]);
   }
 
-  /** False if no alternative can hold, and then nothing is assumed. */
-  requireAny(alternatives: Check): boolean {
+  /**
+   * False if no alternative can hold, and then nothing is assumed. With `mayWrap`, the check is right whatever its
+   * polynomials come to when they wrap.
+   */
+  requireAny(alternatives: Check, mayWrap = false): boolean {
     const open = alternatives
       .filter((all) => !all.some((each) => each.isConstant && each.constant < 0))
       .map((all) => all.filter((each) => !each.isConstant));
     if (open.length === 0) return false;
-    if (open.some((all) => all.length === 0) || this.checks.some((check) => implies(check, open))) return true;
-    for (const all of open) for (const each of all) this.keepFromWrapping(each);
-    this.checks.push(open);
+    if (open.some((all) => all.length === 0)) return true;
+    if (!mayWrap) for (const all of open) for (const each of all) this.keepFromWrapping(each);
+    if (!this.checks.some((check) => implies(check, open))) this.checks.push(open);
     return true;
   }
 
@@ -74,7 +80,7 @@ export class Assumptions {
       const magnitude = integerRoot(share / Math.abs(coefficient), factors.length);
       if (magnitude < 1) this.isPossible = false;
       for (const factor of factors)
-        this.magnitudes.set(factor, Math.min(magnitude, this.magnitudes.get(factor) ?? INT_MAX));
+        this.magnitudes.set(factor, Math.min(magnitude, this.magnitudes.get(factor) ?? LARGEST_MAGNITUDE));
     }
   }
 }

@@ -233,7 +233,21 @@ class Prover {
     const moves = size.shifted(-1);
     if (first.spread === 0 && second.spread === 0) alternatives.push([distance, ZERO.minus(distance), moves]);
     else if (first === second) alternatives.push([moves.shifted(-first.spread)]);
-    return this.assumptions.requireAny(alternatives);
+    // Groups that do meet are a short distance apart, also modulo 2^32.
+    const isShort = reach.isConstant && reach.constant + first.spread + second.spread < 2 ** 30;
+    if (isShort && this.areRowsApart(first, second, distance, reach.constant)) return true;
+    return this.assumptions.requireAny(alternatives, isShort);
+  }
+
+  /** Whether two single accesses, such as `a[i][k]` and `a[j][k]`, are a multiple of `reach` words or more apart. */
+  private areRowsApart(first: Group, second: Group, distance: Polynomial, reach: number): boolean {
+    const row = distance.terms.reduce(
+      (common, term) => greatestCommonDivisor(common, Math.abs(term.coefficient)),
+      Math.abs(distance.constant),
+    );
+    const isExact = ({ lowest, spread }: Group): boolean =>
+      spread === 0 && this.subscripts.isExact(this.func.lhs(lowest.instruction));
+    return row >= reach && isExact(first) && isExact(second);
   }
 
   /** All that one iteration touches spans less than the step to the next. */

@@ -93,6 +93,16 @@ export class Subscripts {
     return { low, high };
   }
 
+  /** Whether a pointer's polynomial is right without any assumption, because no subscript does arithmetic. */
+  isExact(pointer: Value): boolean {
+    const { func } = this;
+    for (let step = pointer; func.op(step) === Op.Index; step = func.lhs(step)) {
+      const index = func.rhs(step);
+      if (!func.isInt(index) && !this.polynomialOf(index)?.equals(Polynomial.atom(index))) return false;
+    }
+    return true;
+  }
+
   /** Assumes that a load or store stays inside its array in every iteration, also in those that skip it. */
   assumeInBounds(access: Value, assumptions: Assumptions): boolean {
     const { func } = this;

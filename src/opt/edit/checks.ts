@@ -53,29 +53,32 @@ export function emitPolynomial(folder: Folder, { terms, constant }: Polynomial):
 /** A truth value that says whether the assumptions hold. It is constant if there are none. */
 export function emitChecks(folder: Folder, { checks, separations, magnitudes }: Assumptions): Value {
   const { func } = folder;
-  let holds = func.bool(true);
-  const require = (condition: Value): void => {
-    holds = folder.binary(Op.And, holds, condition);
-  };
+  const signs = (op: Op, values: Value[]): Value => values.reduce((lhs, rhs) => folder.binary(op, lhs, rhs));
+  // A sign bit stands for failure, so `|` demands all of several conditions and `&` any of them.
+  const failures = [func.int(0)];
   for (const [value, magnitude] of magnitudes) {
-    require(folder.withInt(Op.ULe, folder.withInt(Op.Add, value, magnitude), 2 * magnitude));
+    failures.push(folder.withInt(Op.Add, value, magnitude), folder.binary(Op.Sub, func.int(magnitude), value));
   }
   for (const alternatives of checks) {
-    let any = func.bool(false);
-    for (const all of alternatives) {
-      // The sign bit of the union says whether any is negative.
-      const union = all
-        .map((each) => emitPolynomial(folder, each))
-        .reduce((lhs, rhs) => folder.binary(Op.Or, lhs, rhs));
-      any = folder.binary(Op.Or, any, folder.withInt(Op.Ge, union, 0));
-    }
-    require(any);
+    failures.push(
+      signs(
+        Op.And,
+        alternatives.map((all) =>
+          signs(
+            Op.Or,
+            all.map((each) => emitPolynomial(folder, each)),
+          ),
+        ),
+      ),
+    );
   }
+  let holds = folder.withInt(Op.Ge, signs(Op.Or, failures), 0);
   const isBelow = (first: Extent, second: Extent): Value => {
     const end = folder.index(first.root, emitPolynomial(folder, first.high), WORD_BYTES);
     return folder.binary(Op.ULt, end, folder.index(second.root, emitPolynomial(folder, second.low), WORD_BYTES));
   };
-  for (const [first, second] of separations)
-    require(folder.binary(Op.Or, isBelow(first, second), isBelow(second, first)));
+  for (const [first, second] of separations) {
+    holds = folder.binary(Op.And, holds, folder.binary(Op.Or, isBelow(first, second), isBelow(second, first)));
+  }
   return holds;
 }

@@ -5,7 +5,7 @@
 
 import { mayWrite, mayWriteInputsOf, writesMemory } from "../../analysis/alias";
 import { effectsOf } from "../../analysis/effects";
-import { preheaderOf } from "../../analysis/inductions";
+import { isInvariant, preheaderOf } from "../../analysis/inductions";
 import { forEachInLoop, memoryInstructions } from "../../analysis/loop-memory";
 import type { Loop } from "../../analysis/loops";
 import { cannotTrap } from "../../analysis/pointers";
@@ -33,6 +33,7 @@ function hoistFrom(func: Func, loop: Loop): void {
 
   forEachInLoop(func, loop, (value, isCertain) => {
     const op = func.op(value);
+    if (op === Op.Index) subscriptInvariantFirst(func, loop, value, place);
     const isReadOnlyCall = op === Op.Call && effectsOf(func.callee(value)).isReadOnly;
     isAfterOutput ||= op === Op.CallExtern || (op === Op.Call && !isReadOnlyCall);
     if (!(isPure(op) || op === Op.Load || isReadOnlyCall) || !hasInvariantOperands(func, loop, value)) return;
@@ -51,4 +52,18 @@ function hasInvariantOperands(func: Func, loop: Loop, value: Value): boolean {
     if (loop.contains(func.block(func.operand(value, index)))) return false;
   }
   return true;
+}
+
+/** &p[x][k]  =>  &p[k][x], if only x changes in the loop. */
+function subscriptInvariantFirst(func: Func, loop: Loop, address: Value, place: Value): void {
+  const row = func.lhs(address);
+  const column = func.rhs(address);
+  if (func.op(row) !== Op.Index || isInvariant(func, loop, row) || func.isInt(column) || !func.hasOneUse(row)) return;
+  if (!isInvariant(func, loop, column) || !isInvariant(func, loop, func.lhs(row))) return;
+  const rowStride = func.imm(row);
+  func.setOperand(address, 1, func.rhs(row));
+  func.setOperand(row, 1, column);
+  func.setImm(row, func.imm(address));
+  func.setImm(address, rowStride);
+  func.moveBefore(row, place);
 }

@@ -147,11 +147,29 @@ class Converter {
     return false;
   }
 
+  /**
+   * Whether a value is a loop's best subscript so far, as in `if (a[i] > a[best]) best = i`. It seldom changes, and as a
+   * select it would make each iteration wait for the load of the one before.
+   */
+  private steersLoads(value: Value): boolean {
+    const { func } = this;
+    if (func.op(value) !== Op.Phi || func.operandCount(value) !== 2) return false;
+    let isSubscript = false;
+    let isChosenAgain = false;
+    for (let use = func.firstUse(value), left = 8; use !== NO_USE && left > 0; use = func.nextUse(use), left--) {
+      const user = func.user(use);
+      isSubscript ||= func.op(user) === Op.Index;
+      isChosenAgain ||= func.op(user) === Op.Phi && (func.lhs(value) === user || func.rhs(value) === user);
+      if (func.op(user) === Op.Add) return false;
+    }
+    return isSubscript && isChosenAgain;
+  }
+
   private costOfSelect(condition: Value, ifTrue: Value, ifFalse: Value): number {
     const { func } = this;
     if (ifTrue === ifFalse) return 0;
     const type = func.type(ifTrue);
-    if (isVector(type)) return Number.POSITIVE_INFINITY;
+    if (isVector(type) || this.steersLoads(ifTrue) || this.steersLoads(ifFalse)) return Number.POSITIVE_INFINITY;
     if (type !== Type.F32) return type === Type.I1 ? 1 : this.selectCost;
     // A float select is cheap only when its mask comes from a float comparison.
     return func.op(condition) >= Op.FEq && func.op(condition) <= Op.FLe
