@@ -9,6 +9,7 @@ import { filled, Ints, zeros } from "../memory";
 import { leaderOf } from "./coalesce";
 import {
   bit,
+  calleeSaved,
   clobbersOf,
   cloneRow,
   emit,
@@ -66,7 +67,8 @@ function saveAcross(call: i32, block: i32): void {
     isDisplaced[node] = 1;
     displaced.push(node);
   }
-  written |= clobbersOf(call);
+  // A call may spoil a vector in a callee-saved register, but it keeps the part that our own caller relies on.
+  written |= clobbersOf(call) & ~calleeSaved;
 }
 
 function assignInstruction(row: i32, block: i32): void {

@@ -12,7 +12,8 @@ function relate(relation: Relation, from: Term, to: Term): void {
 /** Removes every pair that starts with `from`, and returns the other ends. */
 function take(relation: Relation, inverse: Relation, from: Term): Term[] {
   const ends = [...(relation.get(from) ?? [])];
-  relation.delete(from);
+  // The key stays: deleting and adding one key over and over is quadratic in a large Map.
+  relation.get(from)?.clear();
   for (const end of ends) inverse.get(end)?.delete(from);
   return ends;
 }
