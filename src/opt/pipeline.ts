@@ -158,7 +158,6 @@ const LATE_PASSES: readonly Pass[] = [
   // Ahead of `static-arrays`, which must see what the workers can reach.
   { name: "thread-pool", runOnModule: dispatchTasks, when: hasThreads },
   // These change where data lives behind the back of `effects`, so no pass that asks about memory may follow.
-  { name: "thread-pool", runOnModule: dispatchTasks, when: hasThreads },
   { name: "static-arrays", runOnModule: makeArraysStatic },
   { name: "memory-layout", runOnModule: layOutMemory, required: true },
   { name: "pages", runOnModule: placePages, when: (context) => isNative(context) && context.target.pointerBytes === 8 },
