@@ -39,6 +39,8 @@ const OPTIONS = {
 } as const;
 
 const BATCH_SIZE = 50;
+/** One fault can fail most programs. */
+const LINES_PER_SYMPTOM = 8;
 
 function wholeNumber(option: string, text: string): number {
   if (!/^\d+$/.test(text)) throw new UsageError(`--${option} takes a whole number, not '${text}'`);
@@ -107,12 +109,17 @@ async function report(failure: Failure, folder: string, shrinkSeconds: number): 
 async function fuzz(firstSeed: number, count: number, configurations: Configuration[]): Promise<Failure[]> {
   const started = performance.now();
   const failures: Failure[] = [];
+  const symptoms = new Map<string, number>();
   const changed = new Map(passNames().map((pass) => [pass, 0]));
   for (let done = 0; done < count; done += BATCH_SIZE) {
     const seeds = Array.from({ length: Math.min(BATCH_SIZE, count - done) }, (_, index) => firstSeed + done + index);
     const result = await fuzzBatch(seeds, configurations);
-    for (const failure of result.failures) console.log(`${title(failure)} ${failure.fault.detail.split("\n")[0]}`);
-    failures.push(...result.failures);
+    for (const failure of result.failures) {
+      const alike = (symptoms.get(symptom(failure)) ?? 0) + 1;
+      symptoms.set(symptom(failure), alike);
+      if (alike <= LINES_PER_SYMPTOM) console.log(`${title(failure)} ${failure.fault.detail.split("\n")[0]}`);
+      failures.push(failure);
+    }
     for (const pass of result.changedBy.flatMap((passes) => [...passes]))
       changed.set(pass, (changed.get(pass) ?? 0) + 1);
     if (process.stderr.isTTY) process.stderr.write(`${done + seeds.length} of ${count}\r`);

@@ -71,7 +71,7 @@ export interface Blame {
 
 export async function blame(attempt: Attempt, configuration: Configuration): Promise<Blame> {
   const [{ steps, changedBy }] = await tryPrograms([attempt], configuration);
-  const prefixes = Array.from({ length: steps.length + 1 }, (_, stepLimit) => ({ ...attempt, stepLimit }));
+  const prefixes = [...steps.map((_, stepLimit) => ({ ...attempt, stepLimit })), attempt];
   const firstBad = (await tryPrograms(prefixes, configuration)).findIndex(({ fault }) => fault);
   const suspects = passNames().filter((pass) => changedBy.has(pass));
   const without = await tryPrograms(
