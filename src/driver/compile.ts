@@ -9,6 +9,7 @@ import { loadLlvm, loadTarget } from "../target";
 import { DEFAULT_TARGET } from "../target/names";
 import { type CheckedProgram, checkProgram, lowerProgram, parseProgram, printAst } from "./front-end";
 import { type CompileOptions, optimizes, validateOptions } from "./options";
+import { poolAssembly } from "./pool-assembly";
 import { Recorder } from "./recorder";
 
 export interface CompileResult {
@@ -96,7 +97,10 @@ function generate(checked: CheckedProgram, options: CompileOptions, recorder: Re
   const debug = options.debug ? { fileName: source.fileName, lineOf: (at: number) => source.lineAt(at) } : undefined;
   const emitOptions = { optimize: optimizes(options), verifyEach: options.verifyEach ?? false, debug };
   const onAllocation = recorder.allocationListener(module);
-  return recorder.phase("codegen", () => target.emit(module, { ...emitOptions, onAllocation }));
+  return recorder.phase("codegen", () => {
+    const assembly = target.emit(module, { ...emitOptions, onAllocation });
+    return module.callsPool ? assembly + poolAssembly(target, emitOptions) : assembly;
+  });
 }
 
 function optimized(checked: CheckedProgram, target: TargetTraits, options: CompileOptions, recorder: Recorder): Module {

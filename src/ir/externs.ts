@@ -1,4 +1,4 @@
-/** The functions outside the program that compiled code may call: the SysY runtime and a few from libc. */
+/** The functions outside the program that compiled code may call: the SysY runtime, a few from libc, and the pool. */
 
 import { Type } from "./types";
 
@@ -29,6 +29,7 @@ export enum Extern {
   Getenv,
   Atoi,
   Abort,
+  RunTask,
 }
 
 export interface ExternInfo {
@@ -73,4 +74,6 @@ export const EXTERNS: readonly ExternInfo[] = [
   extern("getenv", Type.Ptr, [Type.Ptr]),
   extern("atoi", Type.I32, [Type.Ptr]),
   extern("abort", Type.Void, []),
+  // The thread pool's entry. It is called only once no pass asks about effects any more.
+  extern("sy.pool.run", Type.I32, [Type.Ptr, Type.Ptr, Type.I32, Type.I32], "writes"),
 ];

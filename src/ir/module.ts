@@ -34,6 +34,8 @@ export class Module {
   vectorBytes = 0;
   /** Belongs to `analysis/effects.ts`. */
   effects: unknown = undefined;
+  /** Whether the thread pool must be emitted with it. */
+  callsPool = false;
 
   private readonly globalsById: Global[] = [];
   private readonly functionsById: Func[] = [];

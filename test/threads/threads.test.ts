@@ -64,6 +64,13 @@ test("only a program with a threaded loop carries the pool", (t) => {
   );
 });
 
+testWithTools("a threaded program links with debug information", DEFAULT_TARGET, async (t, toolchain) => {
+  const [plain, debugged] = await Promise.all(
+    [{ threads: false }, { debug: true }].map((options) => build(t, toolchain, sourceOf("worth"), options)),
+  );
+  t.is(printed(t, debugged, INPUTS[0], "2"), printed(t, plain, INPUTS[0]));
+});
+
 // It does its work and then waits for input.
 const WAITING = `
   int main() {

@@ -5,7 +5,7 @@
 
 import { loopsOf } from "../../analysis/loops";
 import { Builder } from "../../ir/builder";
-import type { Func } from "../../ir/func";
+import { Extern } from "../../ir/externs";
 import type { Value } from "../../ir/ids";
 import type { Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
@@ -13,7 +13,7 @@ import { Type, WORD_BYTES } from "../../ir/types";
 import { splitBefore } from "../edit/flow";
 import { Mark } from "../edit/loop-form";
 import type { Context } from "../pass";
-import { addPool, MOST_CHUNKS } from "./pool";
+import { MOST_CHUNKS } from "./pool";
 import { Structured } from "./structured";
 import { Merge, Parameter, pendingTasks, type Result, type Task } from "./task";
 
@@ -22,10 +22,11 @@ const CACHE_LINE_WORDS = 16;
 /** No widened loop takes more iterations at once. */
 const WIDEST_STEP = 32;
 
-export function dispatchTasks(module: Module, { target, eager }: Context): void {
+export function dispatchTasks(module: Module, { eager }: Context): void {
   const tasks = pendingTasks.get(module);
-  if (tasks === undefined || target.threads === undefined) return;
-  const run = addPool(module, target.threads.futexCall);
+  if (tasks === undefined) return;
+  pendingTasks.delete(module);
+  module.callsPool = true;
   // One job runs at a time, so all share the records. Chunk 0 writes to the caller's frame instead.
   const recordWords = tasks.reduce((most, task) => Math.max(most, task.results.length), 1);
   const records = module.addGlobal("pool.records", Type.I32, MOST_CHUNKS * recordWords).id;
@@ -33,7 +34,7 @@ export function dispatchTasks(module: Module, { target, eager }: Context): void 
   for (const caller of new Set(tasks.map((task) => task.caller))) {
     for (let call = 1 as Value, limit = caller.valueLimit; call < limit; call++) {
       const task = caller.op(call) === Op.Call ? tasksById.get(caller.imm(call)) : undefined;
-      if (task !== undefined) sendToPool(task, call, run, records, eager ? 1 : granuleOf(task));
+      if (task !== undefined) sendToPool(task, call, records, eager ? 1 : granuleOf(task));
     }
   }
   for (const task of tasks) takeFromPool(task, records);
@@ -50,14 +51,19 @@ function passedBy({ func }: Task): number[] {
   return [...func.params.keys()].filter((index) => index >= Parameter.Record && func.isUsed(func.params[index]));
 }
 
-function sendToPool(task: Task, call: Value, run: Func, records: number, granule: number): void {
+function sendToPool(task: Task, call: Value, records: number, granule: number): void {
   const { caller, results } = task;
   const builder = new Structured(caller).before(call);
   const passed = passedBy(task);
   const block = builder.slot(Type.I32, (Math.max(1, passed.length) * ARGUMENT_BYTES) / WORD_BYTES);
   for (const [at, index] of passed.entries()) builder.store(block, caller.operand(call, index), at * ARGUMENT_BYTES);
   const entry = caller.constant(Op.FuncAddress, Type.Ptr, task.func.id);
-  const chunks = builder.call(run, [entry, block, caller.operand(call, Parameter.Trips), caller.int(granule - 1)]);
+  const chunks = builder.callExtern(Extern.RunTask, [
+    entry,
+    block,
+    caller.operand(call, Parameter.Trips),
+    caller.int(granule - 1),
+  ]);
   if (results.length > 0) {
     const rest = splitBefore(caller, call);
     builder.atEnd(caller.block(chunks)).require(builder.withInt(Op.Gt, chunks, 1), rest);

@@ -1,5 +1,5 @@
 /**
- * The thread pool that a program with threaded loops carries, in IR.
+ * The thread pool that a program with threaded loops carries. It is a module of its own, the same for every program.
  *
  * A job's iterations are cut into chunks, and each thread gets a queue of neighbouring chunks, so that a loop that runs
  * again finds its data in the same cache. A queue is one counter of tickets. Whoever draws a positive ticket owns that
@@ -11,10 +11,10 @@
  * call only functions that keep no state there.
  */
 
-import { Extern } from "../../ir/externs";
+import { EXTERNS, Extern } from "../../ir/externs";
 import type { Func } from "../../ir/func";
 import type { Value } from "../../ir/ids";
-import type { Module } from "../../ir/module";
+import { Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
 import { Structured } from "./structured";
@@ -60,20 +60,22 @@ enum Field {
 const AFFINITY_BYTES = Field.Queues - Field.Affinity;
 
 /**
- * Adds the pool, and returns `run(task, arguments, trips, mask)`. That calls `task(arguments, skipped, dropped, chunk)`
+ * The entry is `Extern.RunTask`, or `run(task, arguments, trips, mask)`. It calls `task(arguments, skipped, dropped, chunk)`
  * for each chunk, where `skipped` and `dropped` count the iterations before and after it, and returns the number of
  * chunks. Their size is a multiple of `mask` + 1, a power of two.
  *
  * The whole loop is one chunk if `trips` is 0, if there is one thread, or inside another job. A task that returns
  * other than 0 abandons the job, which is then done again as one chunk.
  */
-export function addPool(module: Module, futexCall: number): Func {
+export function buildPool(futexCall: number): Module {
+  const module = new Module();
   const state = module.addGlobal("pool.state", Type.I32, (Field.Queues + MOST_THREADS * CACHE_LINE) / WORD_BYTES);
-  const serve = module.addFunction("pool.serve", Type.Void);
-  const run = module.addFunction("pool.run", Type.I32);
-  new PoolWriter(serve, state.id, futexCall).writeServe();
-  new PoolWriter(run, state.id, futexCall).writeRun(serve);
-  return run;
+  const writerOf = (name: string, result: Type): PoolWriter =>
+    new PoolWriter(module.addFunction(name, result), state.id, futexCall);
+  const serve = writerOf("pool.serve", Type.Void).writeServe();
+  const split = writerOf("pool.split", Type.I32).writeSplit(serve);
+  writerOf("pool.run", Type.I32).writeRun(split);
+  return module;
 }
 
 class PoolWriter extends Structured {
@@ -92,7 +94,7 @@ class PoolWriter extends Structured {
   }
 
   /** `serve(queue)` takes part in jobs: a worker in all of them, the main thread in the current one until it is done. */
-  writeServe(): void {
+  writeServe(): Func {
     const { func, zero } = this;
     const me = this.load(Type.I32, func.addParam(Type.Ptr), WORD_BYTES);
     const [top, look, done] = [func.addBlock(), func.addBlock(), func.addBlock()];
@@ -120,6 +122,7 @@ class PoolWriter extends Structured {
     func.addOperand(looks, this.withInt(Op.Add, looks, 1));
     this.jump(look);
     this.atEnd(done).return();
+    return func;
   }
 
   /** Runs chunks from a thread's queue until it is empty. Counts `held` down for each. */
@@ -148,17 +151,31 @@ class PoolWriter extends Structured {
     return drawn;
   }
 
-  writeRun(serve: Func): void {
+  /** A short loop passes only through here, so this saves no registers. */
+  writeRun(split: Func): void {
+    const { func } = this;
+    const params = EXTERNS[Extern.RunTask].params.map((type) => func.addParam(type));
+    const [task, args, trips, mask] = params;
+    const hasChunks = this.binary(Op.Gt, this.withInt(Op.Add, trips, -1), mask);
+    this.when(hasChunks, () => this.return(this.call(split, params)));
+    this.runSerially(task, args);
+  }
+
+  private runSerially(task: Value, args: Value): void {
+    this.emitList(Op.CallIndirect, Type.I32, [task, args, this.zero, this.zero, this.zero]);
+    this.return(this.func.int(1));
+  }
+
+  writeSplit(serve: Func): Func {
     const { func, zero } = this;
-    const [task, args, trips, mask] = [Type.Ptr, Type.Ptr, Type.I32, Type.I32].map((type) => func.addParam(type));
+    const [task, args, trips, mask] = EXTERNS[Extern.RunTask].params.map((type) => func.addParam(type));
     const serially = func.addBlock();
-    const last = this.withInt(Op.Add, trips, -1);
-    this.require(this.binary(Op.Gt, last, mask), serially);
     this.require(this.withInt(Op.Eq, this.get(Field.IsBusy), 0), serially);
     this.when(this.withInt(Op.Eq, this.get(Field.Threads), 0), () => this.startWorkers(serve));
     const threads = this.get(Field.Threads);
     this.require(this.withInt(Op.Gt, threads, 1), serially);
 
+    const last = this.withInt(Op.Add, trips, -1);
     const share = this.binary(Op.Div, last, this.withInt(Op.Mul, threads, CHUNKS_PER_THREAD));
     const size = this.withInt(Op.Add, this.binary(Op.Or, share, mask), 1);
     const lastChunk = this.binary(Op.Div, last, size);
@@ -177,9 +194,8 @@ class PoolWriter extends Structured {
     this.set(Field.IsBusy, zero);
     this.require(this.withInt(Op.Eq, this.get(Field.IsAbandoned), 0), serially);
     this.return(this.withInt(Op.Add, lastChunk, 1));
-
-    this.atEnd(serially).emitList(Op.CallIndirect, Type.I32, [task, args, zero, zero, zero]);
-    this.return(func.int(1));
+    this.atEnd(serially).runSerially(task, args);
+    return func;
   }
 
   /** Stops at the first thread that cannot start. */
