@@ -163,11 +163,9 @@ class Reducer {
   /** The counter becomes the low half of its wide copy. */
   private narrowCounter({ counter }: CounterTest, wide: Value): void {
     const { func, folder, loop } = this;
-    const condition = func.lhs(func.last(this.latch));
-    if (func.block(condition) === this.latch) {
-      const narrowNext = folder.before(condition).emit(Op.Truncate, Type.I32, nextOf(func, loop, wide));
-      func.setOperand(condition, isInvariant(func, loop, func.lhs(condition)) ? 1 : 0, narrowNext);
-    }
+    const [next, wideNext] = [nextOf(func, loop, counter), nextOf(func, loop, wide)];
+    func.moveBefore(wideNext, next);
+    func.replace(next, folder.before(next).emit(Op.Truncate, Type.I32, wideNext));
     func.replace(counter, folder.before(func.firstAfterPhis(loop.header)).emit(Op.Truncate, Type.I32, wide));
   }
 

@@ -4,9 +4,10 @@
  */
 
 import { dominatorsOf } from "../../analysis/dominators";
-import { loopsOf } from "../../analysis/loops";
+import { backEdge, latchOf, nextOf } from "../../analysis/inductions";
+import { type Loop, loopsOf } from "../../analysis/loops";
 import type { Func } from "../../ir/func";
-import { type Block, NO_BLOCK, NO_USE, NONE, type Value } from "../../ir/ids";
+import { type Block, NO_BLOCK, NO_EDGE, NO_USE, NONE, type Value } from "../../ir/ids";
 import { isPure, Op } from "../../ir/opcodes";
 import { blockOfUse } from "../edit/ssa";
 
@@ -15,6 +16,7 @@ const MOST_STEPS = 12;
 const MOST_STEPS_FOR_ARRAYS = 200;
 
 export function sinkInstructions(func: Func): void {
+  for (const loop of loopsOf(func).innerFirst) if (loop.height === 1) delayUpdates(func, loop);
   const { order } = dominatorsOf(func).flow;
   for (let rank = order.length - 1; rank >= 0; rank--) {
     const block = order[rank];
@@ -27,6 +29,20 @@ export function sinkInstructions(func: Func): void {
         isClearing || isPure(func.op(value)) ? betterHome(func, value, isClearing ? func.lhs(value) : value) : NO_BLOCK;
       if (home !== NO_BLOCK) func.place(value, home, func.firstAfterPhis(home));
     }
+  }
+}
+
+/** A phi's next value that nothing else needs is computed last, so that the two can share a register. */
+function delayUpdates(func: Func, loop: Loop): void {
+  if (backEdge(func, loop) === NO_EDGE) return;
+  const end = func.last(latchOf(func, loop));
+  const test = func.op(end) === Op.Branch && func.previous(end) === func.lhs(end) ? func.lhs(end) : end;
+  for (let phi = func.first(loop.header); func.op(phi) === Op.Phi; phi = func.next(phi)) {
+    const next = nextOf(func, loop, phi);
+    const op = func.op(next);
+    const isSimple = op >= Op.Add && op <= Op.Shr && func.lhs(next) === phi && func.hasOneUse(next);
+    if (isSimple && loop.contains(func.block(next)) && !func.hasOneUse(phi) && next !== test)
+      func.moveBefore(next, test);
   }
 }
 

@@ -2,12 +2,13 @@
 
 import { Obstacle } from "../../analysis/dependences";
 import { asCounted, constantTrips, nextOf, stepOf } from "../../analysis/inductions";
+import { latencyOf } from "../../analysis/latency";
 import type { Loop } from "../../analysis/loops";
 import { cannotTrap } from "../../analysis/pointers";
 import { exactLog2 } from "../../ir/evaluate";
 import type { Func } from "../../ir/func";
 import { type Block, NO_USE, NONE, type Value } from "../../ir/ids";
-import { Op } from "../../ir/opcodes";
+import { Dividend, Op } from "../../ir/opcodes";
 import { WORD_BYTES } from "../../ir/types";
 import { isSamePlace } from "../scalar/stores";
 import type { TargetTraits } from "../traits";
@@ -140,6 +141,7 @@ function scalarCost(func: Func, value: Value, isInHeader: boolean): number {
   const op = func.op(value);
   if (op === Op.Phi || op === Op.Jump || op === Op.Index) return 0;
   if (op === Op.Branch) return isInHeader ? 0.5 : BRANCH;
+  if (op === Op.Rem && (func.imm(value) & Dividend.Small) !== 0) return 4;
   if (op === Op.Div || op === Op.Rem) {
     const divisor = func.isInt(func.rhs(value)) ? func.imm(func.rhs(value)) : 0;
     return (divisor === 0 ? 7 : exactLog2(divisor) > 0 ? 3 : 5) + (op === Op.Rem ? 2 : 0);
@@ -165,14 +167,8 @@ function carriedLatency(func: Func, loop: Loop): number {
       for (let index = func.operandCount(value) - 1; index >= 0; index--) {
         ready = Math.max(ready, times.get(func.operand(value, index)) ?? -1);
       }
-      if (ready >= 0) times.set(value, ready + latencyOf(func.op(value)));
+      if (ready >= 0) times.set(value, ready + latencyOf(func, value));
     }
   }
   return Math.max(1, ...carried.map((phi) => times.get(nextOf(func, loop, phi)) ?? 0));
-}
-
-function latencyOf(op: Op): number {
-  if (op === Op.Div || op === Op.Rem || op === Op.FDiv) return 8;
-  if (op === Op.Phi || op === Op.Index) return 0;
-  return op === Op.Mul || op === Op.Load || (op >= Op.FAdd && op <= Op.FMul) ? 3 : 1;
 }
