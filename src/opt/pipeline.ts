@@ -13,6 +13,7 @@ import { peelLoops } from "./loop/peel";
 import { promoteMemory } from "./loop/promote";
 import { skipRepeats } from "./loop/repeats";
 import { rotateLoops } from "./loop/rotate";
+import { replaceShiftLoops } from "./loop/shift-loops";
 import { splitRanges } from "./loop/split";
 import { reduceStrength } from "./loop/strength-reduce";
 import { unrollLoops } from "./loop/unroll";
@@ -110,6 +111,7 @@ const SCALAR_PASSES: readonly Pass[] = [
 /** These work on counted loops. */
 const LOOP_PASSES: readonly Pass[] = [
   { name: "count-loops", run: countLoops },
+  { name: "shift-loops", run: replaceShiftLoops },
   CLOSED_FORMS,
   { name: "repeats", run: skipRepeats },
   { name: "peel", run: peelLoops },
