@@ -21,10 +21,10 @@ import { unrollFully } from "./loop/unroll-fully";
 import { unswitchLoops } from "./loop/unswitch";
 import type { Context, Pass } from "./pass";
 import { trimSignatures } from "./program/arguments";
-import { inlineBaseCases } from "./program/base-cases";
 import { evaluateCalls } from "./program/evaluate-calls";
 import { simplifyGlobals } from "./program/globals";
 import { inlineCalls, removeUnusedFunctions } from "./program/inline";
+import { inlineRecursion } from "./program/inline-recursion";
 import { layOutMemory } from "./program/layout";
 import { simplifyLocalArrays } from "./program/local-arrays";
 import { memoize } from "./program/memoize";
@@ -41,7 +41,7 @@ import { propagateRanges } from "./scalar/sccp";
 import { simplifyFlow } from "./scalar/simplify-cfg";
 import { sinkInstructions } from "./scalar/sink";
 import { removeDeadStores } from "./scalar/stores";
-import { formSwitches } from "./scalar/switches";
+import { formLookupTables, formSwitches } from "./scalar/switches";
 import { threadJumps } from "./scalar/thread-jumps";
 import { dispatchTasks } from "./thread/dispatch";
 import { threadLoops } from "./thread/threads";
@@ -79,7 +79,7 @@ const PROGRAM_PASSES: readonly Pass[] = [
   { name: "memoize", runOnModule: memoize },
   { name: "tail-recursion", run: removeTailRecursion },
   { name: "inline", runOnModule: inlineCalls },
-  { name: "base-cases", run: inlineBaseCases },
+  { name: "inline-recursion", run: inlineRecursion },
   GLOBALS,
   // Telling whether a loop ends needs its normal form.
   { name: "loop-form", run: normalizeLoops },
@@ -92,6 +92,7 @@ const SCALAR_PASSES: readonly Pass[] = [
   SCCP,
   SIMPLIFY_CFG,
   { name: "thread-jumps", run: threadJumps },
+  { name: "lookup-tables", run: formLookupTables },
   SELECTS,
   LICM,
   PROMOTE,

@@ -1,7 +1,7 @@
 /**
  * Replaces a chain of comparisons of one integer with constants that lie close together. If the cases only choose a
- * constant, it is looked up in a table; otherwise a `Switch` jumps to the case. Runs late, because the passes that
- * reason about conditions understand branches only.
+ * constant, it is looked up in a table: early, before if-conversion takes the chain apart. Other long chains become a
+ * `Switch`: late, because the passes that reason about conditions understand branches only.
  */
 
 import { flowOf } from "../../analysis/cfg";
@@ -19,7 +19,7 @@ const FEWEST_FOR_TABLE = 4;
 const FEWEST_FOR_JUMP = 10;
 const MOST_ENTRIES_PER_CASE = 10;
 
-/** Where each constant leads, and where all others do: edges for branches, values for selects. */
+/** Where each constant leads, and where all others do: first edges, then the values that they carry. */
 class Chain<Outcome> {
   readonly cases = new Map<number, Outcome>();
   low = Number.POSITIVE_INFINITY;
@@ -48,17 +48,23 @@ class Chain<Outcome> {
   }
 }
 
+export function formLookupTables(func: Func): void {
+  forEachChain(func, FEWEST_FOR_TABLE, replaceByTable);
+}
+
 export function formSwitches(func: Func, { eager }: Context): void {
-  if (countEqualityTests(func) < FEWEST_FOR_TABLE) return;
-  const builder = new Folder(func);
+  forEachChain(func, eager ? FEWEST_FOR_TABLE : FEWEST_FOR_JUMP, replaceByJump);
+}
+
+type Replace = (builder: Folder, head: Block, chain: Chain<Edge>) => void;
+
+function forEachChain(func: Func, fewest: number, replace: Replace): void {
+  if (func.blockLimit <= fewest || countEqualityTests(func) < fewest) return;
   const { flowRevision } = func;
-  const seenBlocks = new Set<Block>();
-  const seenSelects = new Set<Value>();
-  for (const block of flowOf(func).order) {
-    for (let value = func.last(block); value !== NONE; value = func.previous(value)) {
-      if (func.op(value) === Op.Select && !seenSelects.has(value)) replaceSelects(builder, value, seenSelects);
-    }
-    if (!seenBlocks.has(block)) replaceBranches(builder, block, seenBlocks, eager);
+  const seen = new Set<Block>();
+  for (const head of flowOf(func).order) {
+    const chain = seen.has(head) ? undefined : chainFrom(func, head, seen);
+    if (chain?.isDense(fewest)) replace(new Folder(func), head, chain);
   }
   if (func.flowRevision !== flowRevision) removeUnreachableBlocks(func);
 }
@@ -76,16 +82,17 @@ function subjectOf(func: Func, condition: Value): Value {
   return func.type(func.lhs(condition)) === Type.I32 ? func.lhs(condition) : NONE;
 }
 
-/** The subject of a select or branch, as `op` says it must be. */
-function subjectIn(func: Func, value: Value, op: Op): Value {
-  return func.op(value) === op ? subjectOf(func, func.lhs(value)) : NONE;
+/** The subject of a block's branch, or `NONE`. */
+function subjectIn(func: Func, block: Block): Value {
+  const branch = func.last(block);
+  return func.op(branch) === Op.Branch ? subjectOf(func, func.lhs(branch)) : NONE;
 }
 
 function isNumber(func: Func, value: Value): boolean {
   return func.isConstant(value) && (func.type(value) === Type.I32 || func.type(value) === Type.F32);
 }
 
-/** Gives the outcome of a chain that suits a table. One more entry stands for everything out of range. */
+/** Gives the outcome of a chain whose entries are all numbers. One more entry stands for everything out of range. */
 function lookUp(builder: Folder, chain: Chain<Value>, type: Type): Value {
   const { func } = builder;
   const entries = chain.entries();
@@ -97,37 +104,17 @@ function lookUp(builder: Folder, chain: Chain<Value>, type: Type): Value {
   return builder.select(builder.withInt(Op.ULt, offset, entries.length), found, chain.otherwise);
 }
 
-function suitsTable(func: Func, chain: Chain<Value>): boolean {
-  return chain.isDense(FEWEST_FOR_TABLE) && chain.entries().every((entry) => isNumber(func, entry));
-}
-
-function replaceSelects(builder: Folder, outermost: Value, seen: Set<Value>): void {
-  const { func } = builder;
-  const chain = new Chain(subjectIn(func, outermost, Op.Select), outermost);
-  if (chain.subject === NONE) return;
-  for (let select = outermost; subjectIn(func, select, Op.Select) === chain.subject; select = chain.otherwise) {
-    const condition = func.lhs(select);
-    const equal = func.op(condition) === Op.Eq ? 1 : 2;
-    if (!isNumber(func, func.operand(select, equal)) || (select !== outermost && !func.hasOneUse(select))) break;
-    chain.add(func.imm(func.rhs(condition)), func.operand(select, equal), func.operand(select, 3 - equal));
-    seen.add(select);
-  }
-  if (suitsTable(func, chain))
-    func.replaceUses(outermost, lookUp(builder.before(outermost), chain, func.type(outermost)));
-}
-
 /** Whether a block does nothing but go on with a chain. */
 function isLink(func: Func, block: Block, subject: Value): boolean {
   const branch = func.last(block);
-  if (func.predecessorCount(block) !== 1 || subjectIn(func, branch, Op.Branch) !== subject) return false;
+  if (func.predecessorCount(block) !== 1 || subjectIn(func, block) !== subject) return false;
   const first = func.first(block);
   return first === branch || (first === func.lhs(branch) && func.next(first) === branch && func.hasOneUse(first));
 }
 
-function replaceBranches(builder: Folder, head: Block, seen: Set<Block>, eager: boolean): void {
-  const { func } = builder;
-  const subject = subjectIn(func, func.last(head), Op.Branch);
-  if (subject === NONE) return;
+function chainFrom(func: Func, head: Block, seen: Set<Block>): Chain<Edge> | undefined {
+  const subject = subjectIn(func, head);
+  if (subject === NONE) return undefined;
   const chain = new Chain(subject, func.outgoing(head, 0));
   for (let block = head; block === head || isLink(func, block, subject); block = func.target(chain.otherwise)) {
     if (seen.has(block)) break;
@@ -136,8 +123,7 @@ function replaceBranches(builder: Folder, head: Block, seen: Set<Block>, eager: 
     const equal = func.op(condition) === Op.Eq ? 0 : 1;
     chain.add(func.imm(func.rhs(condition)), func.outgoing(block, equal), func.outgoing(block, 1 - equal));
   }
-  if (!chain.isDense(FEWEST_FOR_TABLE) || replaceByTable(builder, head, chain)) return;
-  if (eager || chain.isDense(FEWEST_FOR_JUMP)) replaceByJump(builder, head, chain);
+  return chain;
 }
 
 /** The one value that an edge carries: to the only phi of its target, or to a block that just returns it. */
@@ -148,17 +134,17 @@ function carried(func: Func, edge: Edge): { value: Value; join: Block } | undefi
   return { value: func.phiInput(first, edge), join: func.target(edge) };
 }
 
-function replaceByTable(builder: Folder, head: Block, edges: Chain<Edge>): boolean {
+function replaceByTable(builder: Folder, head: Block, edges: Chain<Edge>): void {
   const { func } = builder;
   const fallback = carried(func, edges.otherwise);
-  if (fallback === undefined) return false;
+  if (fallback === undefined) return;
   const chain = new Chain(edges.subject, fallback.value);
   for (const [constant, edge] of edges.cases) {
     const outcome = carried(func, edge);
-    if (outcome?.join !== fallback.join) return false;
+    if (outcome?.join !== fallback.join) return;
     chain.add(constant, outcome.value, fallback.value);
   }
-  if (!suitsTable(func, chain)) return false;
+  if (!chain.entries().every((entry) => isNumber(func, entry))) return;
   const found = lookUp(reopen(builder, head), chain, func.type(fallback.value));
   if (fallback.join === NO_BLOCK) {
     builder.return(found);
@@ -166,7 +152,6 @@ function replaceByTable(builder: Folder, head: Block, edges: Chain<Edge>): boole
     builder.jump(fallback.join);
     func.addOperand(func.first(fallback.join), found);
   }
-  return true;
 }
 
 function replaceByJump(builder: Folder, head: Block, chain: Chain<Edge>): void {

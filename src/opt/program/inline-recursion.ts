@@ -1,29 +1,56 @@
 /**
  * Limited inlining of recursion. Most calls in a tree of calls are leaves, so a function's base cases are copied to
- * where it calls itself, and the call is made only if none applies.
+ * where it calls itself, and the call is made only if none applies. A tiny function is first inlined into itself
+ * once, which halves the calls.
  */
 
 import { flowOf } from "../../analysis/cfg";
 import { loopsOf } from "../../analysis/loops";
 import { rootOf } from "../../analysis/pointers";
+import { Ranges } from "../../analysis/ranges";
 import { Builder } from "../../ir/builder";
-import type { Func } from "../../ir/func";
+import { Func } from "../../ir/func";
 import { type Block, NONE, type Value } from "../../ir/ids";
 import { ints } from "../../ir/memory";
 import { hasEffect, Op } from "../../ir/opcodes";
+import { Type } from "../../ir/types";
 import { Copier } from "../edit/copier";
 import { removeUnreachableBlocks, sizeOf, splitBefore } from "../edit/flow";
+import { inlineCall } from "./inline";
 import { callsTo, slotsOf } from "./references";
 
 /** Sizes in instructions. */
 const LARGEST_BASE_CASES = 20;
 const MOST_COPIED = 120;
+const MOST_SELF_INLINED = 40;
 
-export function inlineBaseCases(func: Func): void {
+export function inlineRecursion(func: Func): void {
+  if (callsTo(func, func).length === 0) return;
+  // This records the range of the result, so that later passes know it for the function's own calls.
+  if (func.result === Type.I32) new Ranges(func).run(() => {});
+  inlineIntoItself(func);
+  inlineBaseCases(func);
+}
+
+function inlineIntoItself(func: Func): void {
   const calls = callsTo(func, func);
-  if (calls.length === 0) return;
+  const { order } = flowOf(func);
+  const size = sizeOf(func, order, MOST_SELF_INLINED);
+  if (size * calls.length > MOST_SELF_INLINED || slotsOf(func).length > 0) return;
+  // The copies come from a snapshot, since the function changes with each.
+  const snapshot = new Func(func.module, func.id, func.name, func.result, func.definedAt);
+  const copier = new Copier(func, snapshot);
+  for (const param of func.params) copier.bind(param, snapshot.addParam(func.type(param)));
+  const { returns } = copier.copyRegion(order, snapshot.addBlock());
+  for (const { from, value } of returns) copier.builder.atEnd(from).return(value);
+  for (const call of calls) inlineCall(func, call, snapshot);
+  removeUnreachableBlocks(func);
+}
+
+function inlineBaseCases(func: Func): void {
+  const calls = callsTo(func, func);
   // With a single call, there is one leaf to save and a test to repeat at every level.
-  if (calls.length === 1 && loopsOf(func).depthOf(func.block(calls[0])) === 0) return;
+  if (calls.length < 2 && calls.every((call) => loopsOf(func).depthOf(func.block(call)) === 0)) return;
   const blocks = findBaseCases(func, startOf(func), Math.min(LARGEST_BASE_CASES, MOST_COPIED / calls.length));
   if (blocks.length === 0) return;
   for (const call of calls) guard(func, call, blocks);
