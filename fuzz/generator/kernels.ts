@@ -28,6 +28,7 @@ export function kernel(scope: Scope): Code | undefined {
     [2, () => neighbours(scope)],
     [2, () => fillOrCopy(scope)],
     [3, () => matrixProduct(scope)],
+    [2, () => recurrence(scope)],
     [1.5, () => repetition(scope)],
   ]);
 }
@@ -210,7 +211,7 @@ function fillOrCopy(scope: Scope): Code | undefined {
   const fits = (table: Table): boolean =>
     table.type === type && table.extents.length === extents.length && table.extents.every((n, at) => n >= extents[at]);
   const source = scope.table(fits);
-  const invariant = random.pick([0, 0, -1, literal(random, type), expression(scope, type, 0)]);
+  const invariant = random.pick([0, 0, 0, 0, -1, literal(random, type), expression(scope, type, 0)]);
   const copies = source && random.chance(0.55);
   const [to, from] = random.pick([
     ["", ""],
@@ -224,6 +225,23 @@ function fillOrCopy(scope: Scope): Code | undefined {
   return sweep(scope, room, (_, counters) => {
     const value = copies ? source.element(shifted(counters, from)) : invariant;
     return code`${target.element(shifted(counters, to))} = ${value};`;
+  });
+}
+
+/** Each element comes from its neighbours, as in prefix sums, dynamic programming and stencils done in place. */
+function recurrence(scope: Scope): Code | undefined {
+  const { random } = scope;
+  const table = outputTable(scope);
+  // Now and then the dependence spans a whole vector.
+  const reach = random.pick([1, 1, 2, 4, 8, 9]);
+  const room = table?.extents.map((extent) => extent - reach);
+  if (!table || !room || room.some((extent) => extent < 2)) return undefined;
+  return sweep(scope, room, (inner, counters) => {
+    const at = (...shifts: number[]): Part =>
+      table.element(counters.map((counter) => `${counter} + ${random.pick(shifts)}`));
+    const [cell, near] = [at(reach, reach, reach, 0), (): Part => at(0, reach, reach - 1, reach - 1)];
+    const value = code`${near()} ${random.pick(["+", "-"])} ${random.chance(0.5) ? near() : expression(inner, table.type, 1)}`;
+    return random.chance(0.75) ? code`${cell} = ${value};` : code`if (${value} > ${cell}) ${cell} = ${value};`;
   });
 }
 

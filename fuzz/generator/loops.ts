@@ -49,12 +49,14 @@ export function countingHeader(scope: Scope, extent: number): Header {
     const test = random.pick([`>= ${from.text}`, `> ${from.text} - 1`]);
     return { ...common, start: `${end.text} - 1`, test: (i) => `${i} ${test}`, step: (i) => `${i} - ${stride}` };
   }
+  const otherEnd = scope.scalar(({ type, writable }) => type === "int" && !writable)?.text ?? 11;
   const meetsEnd = stride === 1 && from.range[1] <= end.range[0];
   const test = random.weighted<Header["test"]>([
     [10, (i) => `${i} < ${end.text}`],
     [2, (i) => `${i} <= ${end.text} - 1`],
     [1, (i) => `${end.text} > ${i}`],
     [1, (i) => `${i} + 1 < ${end.text}`],
+    [1, (i) => `${i} < ${end.text} && ${i} ${random.pick(["<", "<="])} ${otherEnd}`],
     [meetsEnd ? 2 : 0, (i) => `${i} != ${end.text}`],
   ]);
   return { ...common, start: from.text, test, step: (i) => `${i} + ${stride}` };
@@ -95,10 +97,16 @@ export function loopOf(inner: Scope, header: Header, body: (counter: string) => 
   const inside = body(counter);
   const test = header.test(counter);
   const start = `int ${counter} = ${header.start};`;
-  const opening = inner.random.chance(0.06) ? `while (1) { if (!(${test})) break;` : `while (${test}) {`;
+  const leave = `if (!(${test})) break;`;
+  const [opening, closing] = inner.random.weighted([
+    [20, [`while (${test}) {`, "}"]],
+    [1, [`while (1) { ${leave}`, "}"]],
+    // A `continue` would pass by a test at the bottom.
+    [inner.loop?.hasJumps ? 0 : 1, [`if (${test}) while (1) {`, `${leave}}`]],
+  ]);
   const finalValue = after ? removable(`${after} = ${after} + ${counter};`) : NOTHING;
   const once = inner.loop?.hasJumps ? [] : [code`${start} if (${test}) {${inside}}`];
-  return removable(code`${start}${opening}${inside}${advance}}${finalValue}`, ...once);
+  return removable(code`${start}${opening}${inside}${advance}${closing}${finalValue}`, ...once);
 }
 
 export function loop(scope: Scope): Code | undefined {

@@ -17,6 +17,8 @@ const READ_SCALAR = { int: "getint()", float: "getfloat()" };
 const READ_ARRAY = { int: "getarray", float: "getfarray" };
 /** Of an array with this many elements, only those that are not zero are printed. */
 const LARGE_ARRAY = 5000;
+/** Enough elements to be given huge pages. */
+const HUGE_ARRAY = 3_200_000;
 
 /** A global's definition, and the statement that reads its value. Both go if nothing else uses it. */
 interface Global {
@@ -120,7 +122,14 @@ function globalArrays(scope: Scope): Global[] {
     arrays.push(define({ ...indices, range: [0, side - 1] }, () => random.between(0, side - 1)));
   }
   if (random.chance(0.08))
-    arrays.push(define(arrayNamed(scope.name("m"), usualType, [side, random.pick([1024, 5001])])));
+    arrays.push(
+      define(
+        arrayNamed(scope.name("m"), usualType, [
+          side,
+          random.pick([1024, 1024, 5001, 5001, Math.ceil(HUGE_ARRAY / side)]),
+        ]),
+      ),
+    );
   if (random.chance(0.2)) arrays.push(define(arrayNamed(scope.name("c"), scope.anyType(), [side], false)));
   return arrays;
 }

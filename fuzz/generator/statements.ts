@@ -39,6 +39,7 @@ export function statement(scope: Scope): Code {
     [scope.effectful && scope.runs < 50 ? 1 : 0, () => output(scope, anyValue(scope))],
     [1.5 * general, () => jump(scope)],
     [1 + 3 * compound, spend(branch)],
+    [0.8 * compound, spend(flagged)],
     [0.8 * compound * general, spend(comparisonChain)],
     [0.7 * compound, spend(boundsCheck)],
     [0.4 * compound * general, spend(pressure)],
@@ -154,6 +155,19 @@ function branch(scope: Scope): Code {
   if (scope.random.chance(0.5)) return removable(code`if (${test}) {${taken}}`, taken);
   const other = statements(scope.inner(), 1, 2);
   return removable(code`if (${test}) {${taken}}${removable(code` else {${other}}`)}`, taken, other);
+}
+
+/** A branch that an earlier one has decided on some of its paths. */
+function flagged(scope: Scope): Code {
+  const { random } = scope;
+  const flag = scope.name("v");
+  const setting = (): Code => {
+    const value = random.chance(0.8) ? random.between(0, 2) : expression(scope, "int", 0);
+    return code`if (${condition(scope)}) {${statements(scope.inner(), 0, 1)}${flag} = ${value};}`;
+  };
+  const test = `${flag} ${comparisonOperator(scope)} ${random.between(0, 1)}`;
+  const second = random.chance(0.5) ? removable(code` else ${setting()}`) : NOTHING;
+  return removable(code`int ${flag} = 0;${setting()}${second}if (${test}) {${statements(scope.inner(), 1, 2)}}`);
 }
 
 /** One value against many constants, as a `switch` would be written: dense or sparse, now and then with a repeat. */
