@@ -13,7 +13,7 @@ import { type Compiled, type Outcome, runCompiled } from "./runner";
 
 export const LEVELS = {
   default: {},
-  eager: { eager: true },
+  eager: { eager: true, threads: true },
   O0: { optimize: false },
 } satisfies Record<string, CompileOptions>;
 

@@ -188,7 +188,9 @@ for (const target of ["x86_64", "aarch64"]) {
       }
     }
   });
+}
 
+for (const target of ["x86_64", "aarch64", "riscv64"]) {
   testWithTools(`${target}: atomics and indirect calls`, target, async (t, toolchain) => {
     t.deepEqual(await numbersPrinted(t, toolchain, assemblyOf(THREADS, target)), [40, 42]);
   });
