@@ -12,6 +12,7 @@ import { Assumptions } from "./assumptions";
 import { effectsOf, mayShareObject } from "./effects";
 import type { CountedLoop } from "./inductions";
 import { memoryInstructions } from "./loop-memory";
+import type { Loop } from "./loops";
 import { rootOf } from "./pointers";
 import { Polynomial, type Term, ZERO } from "./polynomial";
 import { type Interval, Subscripts } from "./subscripts";
@@ -33,6 +34,8 @@ export interface IndependenceOptions {
    * the next. Without it, any iterations may overlap in any way.
    */
   readonly window?: number;
+  /** A loop around this one. Iterations are then compared also between different iterations of that loop. */
+  readonly across?: Loop;
   /** What is already assumed. The proof adds to it. */
   readonly assumptions?: Assumptions;
   /** Loads, stores, block operations and calls that the caller deals with. */
@@ -68,7 +71,7 @@ export function proveIndependent(
 ): Assumptions | Obstacle {
   const instructions = memoryInstructions(func, counted.body).filter((each) => !options.ignores?.(each));
   if (instructions.length > MOST_ACCESSES) return new Obstacle("it has too many memory accesses to compare");
-  const subscripts = new Subscripts(func, counted.loop);
+  const subscripts = new Subscripts(func, options.across ?? counted.loop);
   const accesses = accessesOf(subscripts, instructions);
   return accesses instanceof Obstacle
     ? accesses

@@ -7,6 +7,8 @@ import { expandShortClears, lowerBlockOperations } from "./late/lower-block-oper
 import { carryStoredValues } from "./loop/carry-stores";
 import { closeLoops } from "./loop/closed-forms";
 import { countLoops } from "./loop/count-loops";
+import { forwardStores } from "./loop/forward-stores";
+import { hoistSubscripts } from "./loop/hoist-subscripts";
 import { useBlockOperations } from "./loop/idioms";
 import { hoistInvariants } from "./loop/licm";
 import { peelLoops } from "./loop/peel";
@@ -19,6 +21,8 @@ import { reduceStrength } from "./loop/strength-reduce";
 import { unrollLoops } from "./loop/unroll";
 import { unrollFully } from "./loop/unroll-fully";
 import { unswitchLoops } from "./loop/unswitch";
+import { fuseLoops } from "./nest/fuse";
+import { interchangeLoops } from "./nest/interchange";
 import type { Context, Pass } from "./pass";
 import { trimSignatures } from "./program/arguments";
 import { evaluateCalls } from "./program/evaluate-calls";
@@ -116,8 +120,11 @@ const LOOP_PASSES: readonly Pass[] = [
   CLOSED_FORMS,
   { name: "repeats", run: skipRepeats },
   { name: "peel", run: peelLoops },
+  { name: "interchange", run: interchangeLoops },
+  { name: "fuse", run: fuseLoops },
   // Nests are still whole here. Until `thread-pool`, no pass may inline a function or change a signature.
   { name: "threads", runOnModule: threadLoops, when: hasThreads },
+  { name: "hoist-subscripts", run: hoistSubscripts },
   { name: "split", run: splitRanges },
   { name: "unswitch", run: unswitchLoops },
   CLOSED_FORMS,
@@ -127,6 +134,7 @@ const LOOP_PASSES: readonly Pass[] = [
 /** These put faster loops ahead of counted ones. */
 const WIDENING_PASSES: readonly Pass[] = [
   { name: "vectorize", run: vectorizeLoops, when: isNative },
+  { name: "forward-stores", run: forwardStores },
   { name: "if-convert", run: convertUnpredictable },
   SIMPLIFY_CFG,
   { name: "unroll", run: unrollLoops, when: isNative },

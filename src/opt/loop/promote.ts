@@ -11,7 +11,7 @@ import { type Loop, loopsOf } from "../../analysis/loops";
 import { accessedType, isAlwaysInBounds } from "../../analysis/pointers";
 import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
-import type { Edge, Value } from "../../ir/ids";
+import { type Edge, NONE, type Value } from "../../ir/ids";
 import { Hint, Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { reopen, splitEdge } from "../edit/flow";
@@ -22,6 +22,7 @@ import { isSamePlace } from "../scalar/stores";
 const MOST_CELLS = 24;
 const MOST_ACCESSES = 400;
 const MOST_EXITS = 8;
+const STORE_WINDOW = 16;
 
 interface Cell {
   readonly accesses: readonly Value[];
@@ -61,7 +62,8 @@ function findCells(func: Func, loop: Loop, taken: Set<Value>): Cell[] {
     for (const access of accesses) tried.add(access);
     if (memory.some((other) => !isTwin(other) && (mayWrite(func, other, store) || mayRead(func, other, store))))
       continue;
-    const isSum = !isAlwaysInBounds(func, store) && !isAnyCertain(func, loop, accesses);
+    const isSum =
+      !isAlwaysInBounds(func, store) && !isStoredAhead(func, loop, store) && !isAnyCertain(func, loop, accesses);
     const type = accessedType(func, store);
     if (isSum && !isOnlyAddedTo(func, accesses)) continue;
     if (exitsOf(func, loop).length > MOST_EXITS) return cells;
@@ -69,6 +71,15 @@ function findCells(func: Func, loop: Loop, taken: Set<Value>): Cell[] {
     cells.push({ accesses, address: func.lhs(store), offset: func.imm(store), type, isSum });
   }
   return cells;
+}
+
+/** Whether the preheader ends by storing to the same place, as `c[i][j] = 0` does ahead of a dot product. */
+function isStoredAhead(func: Func, loop: Loop, store: Value): boolean {
+  let value = func.last(preheaderOf(func, loop));
+  for (let left = STORE_WINDOW; left > 0 && value !== NONE; left--, value = func.previous(value)) {
+    if (func.op(value) === Op.Store && isSamePlace(func, value, store)) return true;
+  }
+  return false;
 }
 
 function isAnyCertain(func: Func, loop: Loop, accesses: readonly Value[]): boolean {

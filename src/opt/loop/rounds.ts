@@ -10,6 +10,7 @@ import { removeUnreachableBlocks, sizeOf } from "../edit/flow";
 import { Mark, normalLoops } from "../edit/loop-form";
 import { removeDeadCode } from "../scalar/dce";
 import { numberValues } from "../scalar/gvn";
+import { removeRedundantLoads } from "../scalar/loads";
 import { simplifyFlow } from "../scalar/simplify-cfg";
 import { hoistInvariants } from "./licm";
 
@@ -40,6 +41,7 @@ export function editLoops(func: Func, rounds: number, plan: (loop: Loop) => Edit
 function tidy(func: Func): void {
   removeUnreachableBlocks(func);
   numberValues(func);
+  removeRedundantLoads(func);
   removeDeadCode(func);
   simplifyFlow(func);
   if (loopsOf(func).innerFirst.length > 0) hoistInvariants(func);
