@@ -135,6 +135,11 @@ export class Values {
     return this.uses[(this.rows[value * Row.Size + Row.Operands] + index) * UseRow.Size] as Value;
   }
 
+  /** A snapshot of the operands. */
+  operands(value: Value): Value[] {
+    return Array.from({ length: this.operandCount(value) }, (_, index) => this.operand(value, index));
+  }
+
   /** Operand 0. */
   lhs(value: Value): Value {
     return this.uses[this.rows[value * Row.Size + Row.Operands] * UseRow.Size] as Value;

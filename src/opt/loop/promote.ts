@@ -92,7 +92,7 @@ function isAnyCertain(func: Func, loop: Loop, accesses: readonly Value[]): boole
 }
 
 /** Whether the accesses pair up as `cell = cell + x` or `cell = cell - x`, with no other use of the values. */
-function isOnlyAddedTo(func: Func, accesses: readonly Value[]): boolean {
+export function isOnlyAddedTo(func: Func, accesses: readonly Value[]): boolean {
   if (accesses.length % 2 !== 0) return false;
   for (let at = 0; at < accesses.length; at += 2) {
     const load = accesses[at];

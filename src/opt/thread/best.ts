@@ -82,7 +82,7 @@ class Search {
     if (op !== Op.Lt && op !== Op.Gt && op !== Op.FLt) return false;
     const [old, candidate] = this.oldAndCandidate(condition);
     const direction = (op === Op.Gt) === (candidate === func.lhs(condition)) ? Op.Gt : Op.Lt;
-    const operands = Array.from({ length: func.operandCount(best) }, (_, index) => func.operand(best, index));
+    const operands = func.operands(best);
     const isBetterOfBoth =
       func.op(best) === Op.Select
         ? operands[0] === condition && operands[1] === candidate && operands[2] === old

@@ -3,6 +3,7 @@
  * its own, which the caller merges in order. What this adds is opaque to `effects`, so the optimizer must be done.
  */
 
+import { flowOf } from "../../analysis/cfg";
 import { loopsOf } from "../../analysis/loops";
 import { Builder } from "../../ir/builder";
 import { Extern } from "../../ir/externs";
@@ -10,7 +11,7 @@ import type { Value } from "../../ir/ids";
 import type { Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
-import { splitBefore } from "../edit/flow";
+import { reopen, splitBefore } from "../edit/flow";
 import { Mark } from "../edit/loop-form";
 import type { Context } from "../pass";
 import { MOST_CHUNKS } from "./pool";
@@ -108,7 +109,14 @@ function takeFromPool(task: Task, records: number): void {
   for (const [at, index] of passed.entries()) {
     let value = builder.load(func.type(old[index]), block, at * ARGUMENT_BYTES);
     const scratch = task.scratch.find(({ param }) => param === old[index]);
-    if (scratch !== undefined) {
+    if (scratch?.isTally) {
+      value = tallyApart(
+        builder,
+        value,
+        scratch.words,
+        builder.withInt(Op.Ne, builder.binary(Op.Or, skipped, dropped), 0),
+      );
+    } else if (scratch !== undefined) {
       value = builder.select(builder.withInt(Op.Eq, dropped, 0), value, builder.slot(Type.I32, scratch.words));
     } else if (index === Parameter.Record) {
       const record = builder.index(func.globalAddress(records), chunk, task.results.length * WORD_BYTES);
@@ -117,4 +125,25 @@ function takeFromPool(task: Task, records: number): void {
     func.replaceUses(old[index], value);
   }
   for (const param of old) func.remove(param);
+}
+
+/** Where a chunk counts: in a copy that is added to `tally` at the end, unless the chunk is the whole loop. */
+function tallyApart(builder: Builder, tally: Value, words: number, isSplit: Value): Value {
+  const { func } = builder;
+  const copy = builder.slot(Type.I32, words);
+  builder.emit(Op.Clear, Type.Void, copy, builder.select(isSplit, func.int(words), func.int(0)));
+  const ends = flowOf(func).order.filter((block) => func.op(func.last(block)) === Op.Return);
+  for (const end of ends) {
+    const result = func.lhs(func.last(end));
+    const adder = reopen(new Structured(func), end);
+    const addWord = (word: Value): undefined => {
+      const count = adder.load(Type.I32, adder.index(copy, word, WORD_BYTES));
+      adder.when(adder.withInt(Op.Ne, count, 0), () => {
+        adder.emit(Op.AtomicAdd, Type.I32, adder.index(tally, word, WORD_BYTES), count);
+      });
+    };
+    adder.when(isSplit, () => adder.count(func.int(0), func.int(words), addWord));
+    adder.return(result);
+  }
+  return builder.select(isSplit, copy, tally);
 }

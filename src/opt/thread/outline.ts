@@ -78,7 +78,11 @@ class Outliner {
     });
     this.replaceLoop(start, trips, leaving, finals);
 
-    const scratch = plan.scratch.map((root) => ({ param: this.copier.map(root), words: wordsOf(caller, root) }));
+    const scratch = plan.scratch.map((root) => ({
+      param: this.copier.map(root),
+      words: wordsOf(caller, root),
+      isTally: plan.tallies.includes(root),
+    }));
     return { func, caller, results, scratch, isColumnwise: plan.isColumnwise };
   }
 

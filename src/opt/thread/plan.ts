@@ -19,14 +19,16 @@ import { Merge } from "./task";
 /** A modulus and a term of up to 2^30 cannot wrap when they are added. */
 export const MODULUS_BITS = 30;
 const MOST_INSTRUCTIONS = 400;
-const NO_SCRATCH: Scratch = { roots: [], assumptions: [], settled: new Set() };
+const NO_SCRATCH: Scratch = { roots: [], tallies: [], assumptions: [], settled: new Set() };
 
 export interface Plan {
   readonly counted: CountedLoop;
   readonly carried: readonly Carried[];
   /** The steps of modular sums whose terms must be watched as they come. Such a loop can be run again from its start. */
   readonly doubtful: readonly ModularStep[];
+  /** The arrays that chunks have copies of, and those of them that are tallies. */
   readonly scratch: readonly Value[];
+  readonly tallies: readonly Value[];
   readonly assumptions: readonly Assumptions[];
   /** If set, the assumptions hold only once the loop is split there. */
   readonly pivot: Value;
@@ -62,6 +64,7 @@ export function planLoop(func: Func, counted: CountedLoop): Plan | Obstacle {
     carried,
     doubtful,
     scratch: scratch.roots,
+    tallies: scratch.tallies,
     assumptions: [proof, ...scratch.assumptions],
     pivot: proof.checks.length > 0 ? findPivot(func, counted, shared) : NONE,
     isColumnwise: counted.loop.height > 1 && walksColumns(func, counted, instructions),

@@ -1,6 +1,8 @@
 /**
  * Scratch arrays: each iteration writes whatever it reads of one, so chunks can have a copy each. The last chunk uses
  * the array itself. That leaves it as the serial loop would, provided that all iterations write the same words.
+ *
+ * Tallies: the loop only adds to the elements of one, so each chunk can count from zero and add its copy at the end.
  */
 
 import { mayTouchObject, mayWriteInputsOf } from "../../analysis/alias";
@@ -16,12 +18,18 @@ import type { Func } from "../../ir/func";
 import type { Block, Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
+import { isOnlyAddedTo } from "../loop/promote";
+import { isSamePlace } from "../scalar/stores";
 
 /** The copies are on the stack, also on the main thread's, which may have only 8 MB. */
 const MOST_WORDS = 1 << 18;
+/** Every chunk clears and adds a whole tally. */
+const MOST_TALLY_WORDS = 1 << 12;
 
 export interface Scratch {
   readonly roots: readonly Value[];
+  /** Those of the roots that are tallies. */
+  readonly tallies: readonly Value[];
   readonly assumptions: readonly Assumptions[];
   /** The instructions that write nothing else, and read nothing else that the loop writes. */
   readonly settled: ReadonlySet<Value>;
@@ -39,13 +47,15 @@ export function findScratch(func: Func, { loop }: CountedLoop, instructions: rea
   const subscripts = new Subscripts(func, loop);
   const writers = instructions.filter((each) => func.op(each) >= Op.Store && func.op(each) <= Op.Copy);
   const roots: Value[] = [];
+  const tallies: Value[] = [];
   const assumptions: Assumptions[] = [];
   for (const root of new Set(writers.map((each) => rootOf(func, func.lhs(each))))) {
     const words = wordsOf(func, root);
     const proof = words > 0 && words <= MOST_WORDS ? new Coverage(subscripts, root).prove(instructions) : undefined;
-    if (proof === undefined) continue;
+    if (proof !== undefined) assumptions.push(proof);
+    else if (words > 0 && words <= MOST_TALLY_WORDS && isTally(func, root, instructions)) tallies.push(root);
+    else continue;
     roots.push(root);
-    assumptions.push(proof);
   }
 
   const isScratch = (pointer: Value): boolean => roots.includes(rootOf(func, pointer));
@@ -60,17 +70,22 @@ export function findScratch(func: Func, { loop }: CountedLoop, instructions: rea
     const effects = effectsOf(func.callee(each));
     const writesShared = (pointer: Value, index: number): boolean =>
       (effects.writesParams & effects.paramBit(index)) !== 0 && !isScratch(pointer);
-    if (effects.writesGlobals !== 0 || operandsOf(func, each).some(writesShared)) return false;
+    if (effects.writesGlobals !== 0 || func.operands(each).some(writesShared)) return false;
     return !shared.some((writer) => mayWriteInputsOf(func, writer, each));
   };
-  return { roots, assumptions, settled: new Set(instructions.filter(isSettled)) };
+  return { roots, tallies, assumptions, settled: new Set(instructions.filter(isSettled)) };
 }
 
-function operandsOf(func: Func, value: Value): Value[] {
-  return Array.from({ length: func.operandCount(value) }, (_, index) => func.operand(value, index));
+function isTally(func: Func, root: Value, instructions: readonly Value[]): boolean {
+  const accesses = instructions.filter(
+    (each) => mayTouchObject(func, each, root, false) || mayTouchObject(func, each, root, true),
+  );
+  const isPaired = (each: Value, at: number): boolean =>
+    rootOf(func, func.lhs(each)) === root && isSamePlace(func, each, accesses[at ^ 1]);
+  return isOnlyAddedTo(func, accesses) && accesses.every(isPaired);
 }
 
-/** The proof for one array. */
+/** The proof for one scratch array. */
 class Coverage {
   private readonly func: Func;
   private readonly loop: Loop;
@@ -113,7 +128,8 @@ class Coverage {
       const { readsGlobals, writesGlobals } = effectsOf(func.callee(instruction));
       if (((readsGlobals | writesGlobals) & globalsAt(func, root)) !== 0) return false;
     }
-    const roots = operandsOf(func, instruction)
+    const roots = func
+      .operands(instruction)
       .filter((operand) => func.type(operand) === Type.Ptr)
       .map((pointer) => rootOf(func, pointer));
     return roots.every((other) => other === root || !mayShareObject(func, other, root));

@@ -41,12 +41,18 @@ export interface Result {
   readonly leader: number;
 }
 
+/** It points to an array that chunks have copies of. See `scratch.ts`. */
+export interface ScratchParameter {
+  readonly param: Value;
+  readonly words: number;
+  readonly isTally: boolean;
+}
+
 export interface Task {
   readonly func: Func;
   readonly caller: Func;
   readonly results: readonly Result[];
-  /** Parameters that point to scratch arrays. Every chunk but the last works on a copy of its own. */
-  readonly scratch: readonly { readonly param: Value; readonly words: number }[];
+  readonly scratch: readonly ScratchParameter[];
   /** Neighbouring iterations touch neighbouring words, so a chunk should be a cache line wide. */
   readonly isColumnwise: boolean;
 }

@@ -8,6 +8,7 @@ import { Obstacle } from "../../analysis/dependences";
 import { analyzeEffects } from "../../analysis/effects";
 import { asCounted, type CountedLoop, preheaderOf } from "../../analysis/inductions";
 import { type Loop, loopsOf } from "../../analysis/loops";
+import { wordsOf } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
 import { NO_POSITION, NONE, type Value } from "../../ir/ids";
 import type { Module } from "../../ir/module";
@@ -32,6 +33,8 @@ const RARE_RUNS = 100;
 /** The trip counts assumed of inner loops that give no clue. */
 const GUESS = 16;
 const RARE_GUESS = 100_000;
+/** The work that each word of a tally adds to a job. */
+const TALLY_WORD = 2_000;
 const MOST_TASKS = 64;
 
 export function threadLoops(module: Module, context: Context): void {
@@ -163,7 +166,8 @@ class Threader {
     if (!this.context.eager) {
       const each = this.work.emitIteration(folder, counted.loop, isRare ? RARE_GUESS : GUESS);
       const all = folder.binary(Op.FMul, folder.emit(Op.IntToFloat, Type.F32, trips), each);
-      splits = folder.binary(Op.And, splits, folder.binary(Op.FLe, func.float(LEAST_SPLIT), all));
+      const least = plan.tallies.reduce((sum, root) => sum + TALLY_WORD * wordsOf(func, root), LEAST_SPLIT);
+      splits = folder.binary(Op.And, splits, folder.binary(Op.FLe, func.float(least), all));
     }
     return folder.select(splits, trips, func.int(0));
   }
