@@ -89,7 +89,7 @@ async function runAll(
 ): Promise<Outcome[]> {
   const inputFile = join(folder, "input");
   // More threads than most test machines have cores, and a count that divides few ranges evenly.
-  const environment = { ...process.env, SYSY_THREADS: "3" };
+  const environment = { SYSY_THREADS: "3", ...process.env };
   const outcomes: Outcome[] = [];
   // A death may lose buffered output, so the program after the last complete answer is tried alone before it is blamed.
   let alone = false;

@@ -11,6 +11,7 @@ import { countingHeader, dataDependentLoop, type Header, loopOf } from "./loops"
 import { arrayNamed, type Scalar, type Scope, type Table } from "./scope";
 import { assignment, callStatement, extremum, output, statement, statements } from "./statements";
 import { element, reshaped, shiftedInto, slice } from "./subscripts";
+import { summary } from "./summaries";
 import { literal } from "./values";
 
 /** What a nest computes. */
@@ -51,13 +52,16 @@ function nest(scope: Scope, outputs = scope.random.several(1, 2, () => outputTab
     inner.scalars = inner.scalars.filter((each) => !reduced.some((own) => own.text === each.text));
   const carried = random.chance(0.08) && scope.scalar((each) => each.writable);
   if (carried) inner.scalars.push(carried);
-  const loops = level(inner, { outputs: tables, reductions: reduced.map((each) => reduction(scope, each)) }, header);
+  const isShown = scope.effectful && scope.runs === 1;
+  const found = !header && isShown && random.chance(0.4) ? summary(scope) : undefined;
+  const reductions = [...reduced.map((each) => reduction(scope, each)), ...(found ? [found.update] : [])];
+  const loops = level(inner, { outputs: tables, reductions }, header);
   // Statements between loops would keep them from being fused.
   if (header) return loops;
   const far = (): string => random.pick(["0", "1000000000", "-1000000000"]);
   const starts = reduced.filter(() => random.chance(0.4)).map(({ text }) => removable(`${text} = ${far()};`));
-  const shown = scope.effectful && scope.runs === 1 ? reduced.map((each) => output(scope, each)) : [];
-  return code`${starts}${loops}${shown}`;
+  const shown = isShown ? reduced.map((each) => output(scope, each)) : [];
+  return code`${found?.declare ?? ""}${starts}${loops}${shown}${found?.show ?? ""}`;
 }
 
 function reduction({ random }: Scope, total: Scalar): (scope: Scope) => Code {

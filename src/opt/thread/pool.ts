@@ -134,11 +134,12 @@ class PoolWriter extends Structured {
     const ticket = this.add(this.queueOf(owner), func.int(-1));
     this.require(this.withInt(Op.Gt, ticket, 0), empty);
 
-    const end = this.binary(Op.Mul, this.withInt(Op.Add, owner, 1), this.get(Field.QueueLength));
+    // The main thread has the last stretch, so that even alone it runs chunks out of order, and tests can see a fault.
+    const end = this.binary(Op.Mul, this.binary(Op.Sub, this.get(Field.Threads), owner), this.get(Field.QueueLength));
     const chunk = this.binary(Op.Sub, end, ticket);
     const [trips, size] = [this.get(Field.Trips), this.get(Field.ChunkSize)];
     const skipped = this.binary(Op.Mul, chunk, size);
-    // The last queue may reach past the end of the loop.
+    // The last stretch may reach past the end of the loop.
     this.when(this.binary(Op.ULt, skipped, this.select(this.isSet(Field.IsAbandoned), this.zero, trips)), () => {
       const dropped = this.withInt(Op.Max, this.binary(Op.Sub, this.binary(Op.Sub, trips, skipped), size), 0);
       const call = [this.get(Field.Task, Type.Ptr), this.get(Field.Arguments, Type.Ptr), skipped, dropped, chunk];
