@@ -1,20 +1,56 @@
-/** Turns two common kinds of loop into counted ones: those with two tests of one counter, and those tested last. */
+/** Makes counted loops of those that test a counter twice, test it last, or test its sum with an invariant. */
 
-import { type CounterTest, counterTestAt, exitsOf, initialOf, latchOf } from "../../analysis/inductions";
+import {
+  backEdge,
+  type CounterTest,
+  counterTestAt,
+  exitsOf,
+  initialOf,
+  isInvariant,
+  latchOf,
+  nextOf,
+} from "../../analysis/inductions";
 import type { Loop } from "../../analysis/loops";
 import { INT_MAX, INT_MIN } from "../../ir/evaluate";
 import type { Func } from "../../ir/func";
 import { NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
+import { Type } from "../../ir/types";
 import { keepOnlyEdge, splitBefore } from "../edit/flow";
 import type { Context } from "../pass";
 import { aheadOf, hasUse, nextState, replaceUsesOutside } from "./counted";
 import { type Edit, editLoops } from "./rounds";
+import { emitFirstValue, movementOf } from "./steps";
 
 const ROUNDS = 4;
 
 export function countLoops(func: Func, context: Context): void {
-  editLoops(func, ROUNDS, (loop) => planMerge(func, loop, context) ?? planTopTest(func, loop, context));
+  editLoops(
+    func,
+    ROUNDS,
+    (loop) => planShift(func, loop) ?? planMerge(func, loop, context) ?? planTopTest(func, loop, context),
+  );
+}
+
+/** while (i + k < n)  =>  while (j < n), with a second counter j that starts k higher. Exact even if either wraps. */
+function planShift(func: Func, loop: Loop): Edit | undefined {
+  const branch = func.last(loop.header);
+  const test = func.op(branch) === Op.Branch && loop.blockCount > 1 ? func.lhs(branch) : NONE;
+  if (func.op(test) < Op.Lt || func.op(test) > Op.Ge) return undefined;
+  const side = isInvariant(func, loop, func.lhs(test)) ? 1 : 0;
+  const sum = func.operand(test, side);
+  if (func.op(sum) !== Op.Add || !isInvariant(func, loop, func.operand(test, 1 - side))) return undefined;
+  const movement = func.block(sum) === loop.header ? movementOf(func, loop, sum) : undefined;
+  if (movement === undefined || movement.scale !== NONE || movement.factor === 0) return undefined;
+  if (func.phis(loop.header).some((phi) => nextOf(func, loop, phi) === sum)) return undefined;
+  return () => {
+    const builder = aheadOf(func, loop);
+    const first = emitFirstValue(builder, loop, sum);
+    const counter = builder.phi(loop.header, Type.I32, [first, first]);
+    const next = builder.before(func.last(latchOf(func, loop))).withInt(Op.Add, counter, movement.factor);
+    func.setOperand(counter, func.edgeIndex(backEdge(func, loop)), next);
+    func.replace(sum, counter);
+  };
 }
 
 /** while (i < a && i < b)  =>  while (i < min(a, b)) */

@@ -3,6 +3,7 @@
 import { Obstacle } from "../../analysis/dependences";
 import { asCounted, constantTrips, nextOf, stepOf } from "../../analysis/inductions";
 import { latencyOf } from "../../analysis/latency";
+import { memoryInstructions } from "../../analysis/loop-memory";
 import type { Loop } from "../../analysis/loops";
 import { cannotTrap } from "../../analysis/pointers";
 import { exactLog2 } from "../../ir/evaluate";
@@ -22,6 +23,8 @@ const BRANCH = 2.5;
 const VECTOR_DIVISION = 32;
 const NARROW_VECTOR_DIVISION = 60;
 const ASSUMED_TRIPS = 32;
+/** An inner loop that reads memory until it finds something mostly stops at once, except in the slowest lane. */
+const ASSUMED_SEARCH_TRIPS = 2;
 
 /** How many iterations run together: `parts` vectors of `lanes` each. With one lane, this is unroll-and-jam. */
 export interface Layout {
@@ -87,11 +90,14 @@ class Estimator {
 
     for (const inner of loop.children) {
       const counted = asCounted(func, inner);
-      const trips = Math.min((counted && constantTrips(func, counted)) ?? ASSUMED_TRIPS, ASSUMED_TRIPS);
+      const isSearch = counted === undefined && memoryInstructions(func, inner.blocks()).length > 0;
+      const trips = isSearch
+        ? ASSUMED_SEARCH_TRIPS
+        : Math.min((counted && constantTrips(func, counted)) ?? ASSUMED_TRIPS, ASSUMED_TRIPS);
       const share = shapes.isMasked(inner.header) && !shapes.isDivergent(inner) ? 0.5 : 1;
       const cost = this.costOf(inner);
       scalar += share * trips * cost.scalar;
-      wide += trips * cost.wide;
+      wide += (isSearch ? 2 * trips : trips) * cost.wide;
     }
     return { scalar, wide };
   }

@@ -95,7 +95,7 @@ export class Lanes {
   laneOf(value: Value, iteration: number): Value {
     const { func, folder } = this;
     const { lanes } = this.layout;
-    if (this.shapes.of(value) !== Shape.Varying) {
+    if (this.shapes.seenFrom(value, this.shapes.counted.loop.header) !== Shape.Varying) {
       const stride = this.shapes.strideOf(value);
       return stride === 0
         ? this.scalarOf(value)
