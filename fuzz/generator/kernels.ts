@@ -28,6 +28,7 @@ export function kernel(scope: Scope): Code | undefined {
     [12, () => nest(scope)],
     [2, () => neighbours(scope)],
     [2, () => fillOrCopy(scope)],
+    [3, () => streams(scope)],
     [3, () => matrixProduct(scope)],
     [2, () => recurrence(scope)],
     [1.5, () => repetition(scope)],
@@ -185,6 +186,26 @@ function neighbours(scope: Scope): Code | undefined {
   if (outputs.length === 0) return undefined;
   const header = countingHeader(scope, Math.min(...outputs.map(({ extents }) => extents[0])));
   return { parts: outputs.map((table) => nest(scope, [table], header)) };
+}
+
+/** Plain sweeps over one range of a few rows. A subscript may look one element aside, guarded, clamped or wrapped. */
+function streams(scope: Scope): Code | undefined {
+  const { random } = scope;
+  const isRow = ({ extents, writable }: Table): boolean => writable && extents.length === 1 && extents[0] > 4;
+  const rows = random.several(2, 3, () => scope.table(isRow)).filter((table) => table !== undefined);
+  const alike = rows.filter(({ type }) => type === rows[0].type);
+  const extent = Math.min(scope.allowance, ...alike.map(({ extents }) => extents[0])) - 1;
+  if (alike.length === 0) return undefined;
+  const end = scope.scalar(({ role, range }) => role === "size" && range && range[1] <= extent)?.text ?? `${extent}`;
+  const header: Header = { start: "1", test: (i) => `${i} < ${end}`, step: (i) => `${i} + 1`, trips: extent };
+  const body = (i: string): Code => {
+    const at = (subscript: string): Part => random.pick(alike).element([subscript]);
+    const aside = random.pick([`${i} - 1`, `${i} + 1`, `(${i} + 1) % ${end}`, `(${i} + ${end} - 1) % ${end}`, "2"]);
+    const guard = random.pick([`${i} > 1`, `${i} + 1 < ${end}`, `${i} != ${end} - 1`, `${i} <= ${end} / 2`]);
+    const update = code`${at(i)} = ${at(i)} - ${at(random.chance(0.6) ? i : aside)};`;
+    return random.chance(0.2) ? code`if (${guard}) ${update}` : update;
+  };
+  return { parts: random.several(1, 3, () => loopOf(scope.inner(), header, body)) };
 }
 
 /** Loops over all dimensions of `table`, around `body`. */
