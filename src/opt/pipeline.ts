@@ -9,7 +9,6 @@ import { closeLoops } from "./loop/closed-forms";
 import { countLoops } from "./loop/count-loops";
 import { forwardStores } from "./loop/forward-stores";
 import { hoistSubscripts } from "./loop/hoist-subscripts";
-import { useBlockOperations } from "./loop/idioms";
 import { hoistInvariants } from "./loop/licm";
 import { peelLoops } from "./loop/peel";
 import { promoteMemory } from "./loop/promote";
@@ -128,7 +127,6 @@ const LOOP_PASSES: readonly Pass[] = [
   { name: "split", run: splitRanges },
   { name: "unswitch", run: unswitchLoops },
   CLOSED_FORMS,
-  { name: "idioms", run: useBlockOperations },
 ];
 
 /** These put faster loops ahead of counted ones. */

@@ -13,6 +13,7 @@ import type { Func } from "../../ir/func";
 import { type Block, NO_USE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
+import type { Copier } from "../edit/copier";
 import { reopen, splitEdge } from "../edit/flow";
 import { Folder } from "../fold/folder";
 
@@ -59,6 +60,14 @@ export function jumpPast(builder: Builder, { loop, exit }: CountedLoop, state: r
     func.addOperand(merged[index], phi);
     func.addOperand(merged[index], state[index]);
   }
+}
+
+/** Lets the open block `from` run a copy of the whole loop in its place. */
+export function addVersion(copier: Copier, counted: CountedLoop, from: Block): void {
+  const { builder } = copier;
+  const [departure] = copier.copyLoop(counted.loop.blocks(), from, initialState(builder.func, counted.loop)).departures;
+  const finals = builder.func.phis(counted.loop.header).map((phi) => copier.map(phi));
+  jumpPast(builder.atEnd(departure.from), counted, finals);
 }
 
 export function replaceUsesOutside(func: Func, loop: Loop, value: Value, replacement: Value): void {

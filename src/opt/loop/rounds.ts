@@ -17,8 +17,7 @@ import { hoistInvariants } from "./licm";
 /** It may change its own loop, the edges in and out, and the uses of the loop's values. */
 export type Edit = () => void;
 
-/** Returns whether anything was edited. */
-export function editLoops(func: Func, rounds: number, plan: (loop: Loop) => Edit | undefined): boolean {
+export function editLoops(func: Func, rounds: number, plan: (loop: Loop) => Edit | undefined): void {
   for (let round = 0; round < rounds; round++) {
     const edits: Edit[] = [];
     let waiting: Set<Loop> | undefined;
@@ -31,11 +30,10 @@ export function editLoops(func: Func, rounds: number, plan: (loop: Loop) => Edit
       waiting ??= new Set();
       waiting.add(loop.parent);
     }
-    if (edits.length === 0) return round > 0;
+    if (edits.length === 0) return;
     for (const edit of edits) edit();
     tidy(func);
   }
-  return true;
 }
 
 function tidy(func: Func): void {
@@ -47,7 +45,7 @@ function tidy(func: Func): void {
   if (loopsOf(func).innerFirst.length > 0) hoistInvariants(func);
 }
 
-/** Whether a loop is a remainder or lies in one, so that making it faster gains nothing. */
+/** Whether a loop or one of the two around it is a remainder, so that making it faster gains nothing. */
 export function isRarelyRun(func: Func, loop: Loop): boolean {
   for (let outer: Loop | undefined = loop, left = 3; outer !== undefined && left > 0; outer = outer.parent, left--) {
     if ((func.marks(outer.header) & Mark.Remainder) !== 0) return true;

@@ -12,7 +12,7 @@ import { Op } from "../../ir/opcodes";
 import { Copier } from "../edit/copier";
 import { sizeOf } from "../edit/flow";
 import type { Context } from "../pass";
-import { initialState, jumpPast, openEntry } from "./counted";
+import { addVersion, openEntry } from "./counted";
 import { CopyBudget, editLoops, isRarelyRun } from "./rounds";
 
 /** Each round removes one condition, and may double the code. */
@@ -63,14 +63,11 @@ function unswitch(func: Func, counted: CountedLoop, condition: Value): void {
   const { loop } = counted;
   const copier = new Copier(func);
   const { builder } = copier;
-  const state = initialState(func, loop);
   const entrance = openEntry(builder, loop);
   const ifTrue = func.addBlock();
   builder.branch(condition, ifTrue, entrance);
   copier.bind(condition, func.bool(true));
-  const [departure] = copier.copyLoop(loop.blocks(), ifTrue, state).departures;
-  const finals = func.phis(loop.header).map((phi) => copier.map(phi));
-  jumpPast(builder.atEnd(departure.from), counted, finals);
+  addVersion(copier, counted, ifTrue);
   for (let use = func.firstUse(condition), next = use; use !== NO_USE; use = next) {
     next = func.nextUse(use);
     if (loop.contains(func.block(func.user(use)))) func.setUse(use, func.bool(false));

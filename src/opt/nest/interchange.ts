@@ -13,14 +13,14 @@ import { rootOf, wordsOf } from "../../analysis/pointers";
 import type { Polynomial } from "../../analysis/polynomial";
 import { Subscripts } from "../../analysis/subscripts";
 import type { Func } from "../../ir/func";
-import { NO_BLOCK, type Value } from "../../ir/ids";
+import type { Value } from "../../ir/ids";
 import { Hint, Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { emitChecks } from "../edit/checks";
 import { Copier } from "../edit/copier";
 import { Mark } from "../edit/loop-form";
 import { Folder } from "../fold/folder";
-import { initialState, jumpPast, openEntry } from "../loop/counted";
+import { addVersion, openEntry } from "../loop/counted";
 import { CopyBudget, editLoops, isRarelyRun } from "../loop/rounds";
 import { type Context, remarkObstacle } from "../pass";
 import { asPerfectNest, type PerfectNest, proveExchangeable } from "./perfect-nest";
@@ -97,14 +97,12 @@ function addFallback(func: Func, counted: CountedLoop, assumptions: Assumptions)
   const { loop } = counted;
   const copier = new Copier(func);
   const { builder } = copier;
-  const state = initialState(func, loop);
   const entrance = openEntry(builder, loop);
   const fallback = func.addBlock();
   builder.branch(emitChecks(builder, assumptions), entrance, fallback, Hint.Likely);
-  const [departure] = copier.copyLoop(loop.blocks(), fallback, state).departures;
-  for (let block = fallback; block !== NO_BLOCK; block = func.nextBlock(block)) func.addMarks(block, Mark.Remainder);
-  const finals = func.phis(loop.header).map((phi) => copier.map(phi));
-  jumpPast(builder.atEnd(departure.from), counted, finals);
+  addVersion(copier, counted, fallback);
+  const join = func.target(counted.exit);
+  for (let block = fallback; block !== join; block = func.nextBlock(block)) func.addMarks(block, Mark.Remainder);
 }
 
 /** The blocks stay where they are. Each header gets a counter that runs as the other's did. */
