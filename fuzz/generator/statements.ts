@@ -42,6 +42,7 @@ export function statement(scope: Scope): Code {
     [0.8 * compound, spend(flagged)],
     [0.8 * compound * general, spend(comparisonChain)],
     [0.7 * compound, spend(boundsCheck)],
+    [0.3 * compound * general, spend(shiftLoop)],
     [0.4 * compound * general, spend(pressure)],
     [4 * compound * general, spend(loop)],
     [4 * compound * general, spend(kernel)],
@@ -179,8 +180,9 @@ function comparisonChain(scope: Scope): Code | undefined {
   const base = random.chance(0.7) ? random.between(-2, 2) : integer(random);
   const selector = code`${expression(scope, "int", 1)} % ${random.between(5, 14)} + ${integerText(base)}`;
   const constantsOnly = random.chance(0.5);
+  const chosen = scope.name("k");
   const arm = (): Part =>
-    constantsOnly ? code`${target.text} = ${literal(random, target.type)};` : statements(scope.inner(), 1, 1);
+    constantsOnly ? code`${chosen} = ${literal(random, target.type)};` : statements(scope.inner(), 1, 1);
   const link = random.chance(0.8) ? " else " : "";
   let key = base - random.between(0, 3);
   const arms = random.several(3, 10, (index) => {
@@ -189,7 +191,21 @@ function comparisonChain(scope: Scope): Code | undefined {
     return index === 0 ? test : removable([link, test]);
   });
   const otherwise = random.chance(0.6) ? removable(code` else {${arm()}}`) : NOTHING;
-  return removable(code`int ${name} = ${selector};${arms}${otherwise}`);
+  const chain = code`int ${name} = ${selector};${arms}${otherwise}`;
+  if (!constantsOnly) return removable(chain);
+  return removable(code`${target.type} ${chosen} = ${target.text};${chain}${target.text} = ${chosen};`);
+}
+
+/** A shift as SysY must write it, now and then by more bits than an int has. */
+function shiftLoop(scope: Scope): Code | undefined {
+  const { random } = scope;
+  const target = place(scope, "int");
+  if (!target) return undefined;
+  const [value, left] = [scope.name("k"), scope.name("k")];
+  const step = `${value} = ${value} ${random.pick(["*", "/", "/"])} ${random.pick([2, 2, 4, 16, 256])};`;
+  const start = code`int ${value} = ${expression(scope, "int", 1)}; int ${left} = ${expression(scope, "int", 1)} % 36;`;
+  scope.frame.cost += scope.runs * 10;
+  return removable(code`${start} while (${left} > 0) {${step} ${left} = ${left} - 1;} ${target.text} = ${value};`);
 }
 
 /** An index that is wild outside its test, as at the border of a convolution. */

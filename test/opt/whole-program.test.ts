@@ -89,3 +89,15 @@ prints(
     TRIPS.map((trips) => Math.max(trips, 0)).flatMap((n) => [(x / 2 ** n) | 0, (x / 4 ** n) | 0, n < 32 ? x << n : 0]),
   ),
 );
+
+const KEYS = [-3, -2, 0, 1, 2, 4, 5, 6, 9, 10, 11, 12];
+const PROBES = [-0x80000000, ...Array.from({ length: 20 }, (_, index) => index - 5), 0x7fffffff];
+
+prints(
+  "lookup tables and switches take the default in gaps and out of range",
+  `int probes[${PROBES.length}] = {${PROBES}};
+   int look(int x) { ${KEYS.map((key) => `if (x == ${key}) return ${key * 7};`).join("")} return 99; }
+   void jump(int x) { ${KEYS.map((key) => `if (x == ${key}) show(x * ${key}); else`).join(" ")} show(98); }
+   int main() { int i = 0; while (i < ${PROBES.length}) { show(look(probes[i])); jump(probes[i]); i = i + 1; } return 0; }`,
+  PROBES.flatMap((x) => (KEYS.includes(x) ? [x * 7, x * x] : [99, 98])),
+);

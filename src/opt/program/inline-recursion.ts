@@ -16,7 +16,7 @@ import { hasEffect, Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { Copier } from "../edit/copier";
 import { removeUnreachableBlocks, sizeOf, splitBefore } from "../edit/flow";
-import { inlineCall } from "./inline";
+import { copyFunction, inlineCall } from "./inline";
 import { callsTo, slotsOf } from "./references";
 
 /** Sizes in instructions. */
@@ -34,15 +34,11 @@ export function inlineRecursion(func: Func): void {
 
 function inlineIntoItself(func: Func): void {
   const calls = callsTo(func, func);
-  const { order } = flowOf(func);
-  const size = sizeOf(func, order, MOST_SELF_INLINED);
+  const size = sizeOf(func, flowOf(func).order, MOST_SELF_INLINED);
   if (size * calls.length > MOST_SELF_INLINED || slotsOf(func).length > 0) return;
   // The copies come from a snapshot, since the function changes with each.
   const snapshot = new Func(func.module, func.id, func.name, func.result, func.definedAt);
-  const copier = new Copier(func, snapshot);
-  for (const param of func.params) copier.bind(param, snapshot.addParam(func.type(param)));
-  const { returns } = copier.copyRegion(order, snapshot.addBlock());
-  for (const { from, value } of returns) copier.builder.atEnd(from).return(value);
+  copyFunction(func, snapshot);
   for (const call of calls) inlineCall(func, call, snapshot);
   removeUnreachableBlocks(func);
 }

@@ -22,6 +22,7 @@ const WHEN_HOT = 90;
 const WHEN_HOT_WITH_LOOPS = 50;
 const WHEN_ONLY_CALL = 600;
 const LARGEST_CALLER = 3000;
+const REGISTER_ARGUMENTS = 8;
 /** A recursive caller would pay for an inlined array in every one of its frames. */
 const FRAME_WORDS_IN_RECURSION = 64;
 const FRAME_WORDS = 1 << 16;
@@ -47,7 +48,7 @@ export function inlineCalls(module: Module): void {
         const callee = caller.callee(calls[index]);
         if (graph.isRecursive(callee) || bodies.frameWords[callee.id] > frameLimit) continue;
         const cost = bodies.sizes[callee.id];
-        const overhead = callee.params.length;
+        const overhead = overheadOf(callee);
         if (cost > TINY + overhead && (size + cost > LARGEST_CALLER || cost > budget)) continue;
         if (cost > overhead + sizeLimit(graph, callee, inLoop[index] || isHot[caller.id] !== 0)) continue;
         inlineCall(caller, calls[index]);
@@ -60,6 +61,11 @@ export function inlineCalls(module: Module): void {
     }
   }
   removeUnusedFunctions(module);
+}
+
+/** The instructions that a call takes: one for an argument in a register, and a store and a load for any other. */
+function overheadOf({ params }: Func): number {
+  return params.length + Math.max(0, params.length - REGISTER_ARGUMENTS);
 }
 
 function sizeLimit(graph: CallGraph, callee: Func, isHot: boolean): number {
@@ -128,6 +134,14 @@ export function inlineCall(caller: Func, call: Value, body: Func = caller.callee
     caller.replaceUses(call, results.length === 1 ? results[0] : builder.phi(rest, body.result, results));
   }
   caller.remove(call);
+}
+
+/** Gives an empty function the parameters and the body of another. */
+export function copyFunction(source: Func, target: Func): void {
+  const copier = new Copier(source, target);
+  for (const param of source.params) copier.bind(param, target.addParam(source.type(param)));
+  const { returns } = copier.copyRegion(flowOf(source).order, target.addBlock(source.blockPosition(source.entry)));
+  for (const { from, value } of returns) copier.builder.atEnd(from).return(value);
 }
 
 export function removeUnusedFunctions(module: Module): void {

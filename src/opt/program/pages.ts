@@ -10,6 +10,7 @@ import { NO_USE, type Value } from "../../ir/ids";
 import type { Global, Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
+import type { Context } from "../pass";
 import { findReferences } from "./references";
 import { StartUp } from "./start-up";
 
@@ -27,14 +28,15 @@ const FEWEST_ADVISED_IN_ALL = 3 * 1024 * KIB_WORDS;
 const MOST_ADVISED_UNSEEN = 32 * 1024 * KIB_WORDS;
 const MOST_ADVISED_ARRAYS = 32;
 
-export function placePages(module: Module): void {
-  const large = module.globals.filter(({ words, indices }) => words >= FEWEST_STAGGERED && indices.length === 0);
+export function placePages(module: Module, { eager }: Context): void {
+  const fewest = eager ? 2 : FEWEST_STAGGERED;
+  const large = module.globals.filter(({ words, indices }) => words >= fewest && indices.length === 0);
   for (let at = 0; at < large.length; at++) {
     large[at].alignment = PAGE_BYTES;
     large[at].skew = (at * STAGGER_BYTES) % PAGE_BYTES;
   }
-  const advised = worthHugePages(module, large);
-  if (advised.reduce((total, { words }) => total + words, 0) < FEWEST_ADVISED_IN_ALL) return;
+  const advised = eager ? large : worthHugePages(module, large);
+  if (advised.reduce((total, { words }) => total + words, 0) < (eager ? 1 : FEWEST_ADVISED_IN_ALL)) return;
   const startUp = new StartUp(module);
   const { builder } = startUp;
   const { func } = builder;
