@@ -30,6 +30,7 @@ export function kernel(scope: Scope): Code | undefined {
     [2, () => fillOrCopy(scope)],
     [3, () => streams(scope)],
     [3, () => matrixProduct(scope)],
+    [2, () => scan(scope)],
     [2, () => recurrence(scope)],
     [1.5, () => repetition(scope)],
   ]);
@@ -251,6 +252,25 @@ function fillOrCopy(scope: Scope): Code | undefined {
     const value = copies ? source.element(shifted(counters, from)) : invariant;
     return code`${target.element(shifted(counters, to))} = ${value};`;
   });
+}
+
+/** The least or greatest of values that may all lie on one side of 0, where a wrong neutral element shows. */
+function scan(scope: Scope): Code | undefined {
+  const { random } = scope;
+  const table = scope.table(({ type, extents }) => type === "int" && extents[extents.length - 1] > 8);
+  const kept = scope.scalar(({ writable }) => writable);
+  if (!table || !kept) return undefined;
+  const best = scope.name("v");
+  const [operator, start] = random.pick([
+    ["<", "1000000"],
+    [">", "-1000000"],
+  ]);
+  const offset = random.pick(["", " % 1000 + 5000", " % 1000 - 5000"]);
+  const loops = sweep(scope, table.extents, (_, counters) => {
+    const value = code`${table.element(counters)}${offset}`;
+    return code`if (${value} ${operator} ${best}) ${best} = ${value};`;
+  });
+  return removable(code`int ${best} = ${start};${loops}${kept.text} = ${kept.text} + ${best};`);
 }
 
 /** Each element comes from its neighbours, as in prefix sums, dynamic programming and stencils done in place. */
