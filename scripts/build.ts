@@ -8,7 +8,6 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type BuildOptions, build } from "esbuild";
-import { LAUNCH_FLAG } from "../src/bin/load";
 import { packagePath } from "../src/paths";
 import { buildWasm } from "./build-wasm";
 
@@ -48,12 +47,7 @@ function bundle(options: BuildOptions): Promise<unknown> {
 
 async function buildBundles(): Promise<void> {
   await Promise.all([
-    bundle({ entryPoints: ["src/index.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
-    // The second line is a command to the shell, and a string and a comment to Node.
-    bundle({
-      entryPoints: ["src/bin/sysyc.ts"],
-      banner: { js: `#!/bin/sh\n":" //; exec node ${LAUNCH_FLAG} "$0" "$@"` },
-    }),
+    bundle({ entryPoints: ["src/index.ts", "src/bin/sysyc.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
     bundle({
       entryPoints: ["src/bin/bundle.ts"],
       minify: true,
@@ -77,7 +71,7 @@ async function main(): Promise<void> {
     // V8 checks only the length of the source that a cache was made from.
     for (const name of readdirSync(packagePath("dist"))) if (name.endsWith(".cache")) rmSync(packagePath("dist", name));
     await buildBundles();
-    await node(LAUNCH_FLAG, "dist/warm-up.js");
+    await node("dist/warm-up.js");
   });
   if (!process.argv.includes("--types")) return;
   rmSync(packagePath("dist", "types"), { recursive: true, force: true });

@@ -9,17 +9,11 @@ import { packagePath } from "../paths";
 
 export type Bundle = typeof import("./bundle");
 
-/**
- * Moves V8's baseline compiler to another core, which takes about a tenth off a cold run. It works only as an argument
- * of `node`, so the command's first lines pass it, and there are caches both for that and for a plain `node sysyc.js`.
- */
-export const LAUNCH_FLAG = "--concurrent-sparkplug";
-
 /** Loading takes time in proportion to a cache's size, so a compile for the default target has a small one. */
 export type Coverage = "default" | "full";
 
-export function cachePath(coverage: Coverage, nodeFlags: readonly string[]): string {
-  return packagePath("dist", `${coverage}${nodeFlags.includes(LAUNCH_FLAG) ? "-launched" : ""}.cache`);
+export function cachePath(coverage: Coverage): string {
+  return packagePath("dist", `${coverage}.cache`);
 }
 
 export function loadBundle(cache?: string): { bundle: Bundle; script: Script } {

@@ -1,25 +1,17 @@
-/**
- * Makes the code caches. V8 saves only functions that have run, so this first compiles programs of many kinds.
- * Start it with `LAUNCH_FLAG`.
- */
+/** Makes the code caches. V8 saves only functions that have run, so this first compiles programs of many kinds. */
 
-import { setFlagsFromString } from "node:v8";
 import { expandFolders, writeOutput } from "../driver/files";
 import { packagePath } from "../paths";
 import { TARGET_NAMES } from "../target/names";
-import { type Coverage, cachePath, LAUNCH_FLAG, loadBundle } from "./load";
+import { type Coverage, cachePath, loadBundle } from "./load";
 
 const { bundle, script } = loadBundle();
 
 function save(coverage: Coverage): void {
-  writeOutput(cachePath(coverage, [LAUNCH_FLAG]), script.createCachedData());
-  setFlagsFromString(LAUNCH_FLAG.replace("--", "--no-"));
-  writeOutput(cachePath(coverage, []), script.createCachedData());
-  setFlagsFromString(LAUNCH_FLAG);
+  writeOutput(cachePath(coverage), script.createCachedData());
 }
 
 async function warmUp(): Promise<void> {
-  if (!process.execArgv.includes(LAUNCH_FLAG)) throw new Error(`start this with node ${LAUNCH_FLAG}`);
   bundle.keepJitDefaults();
   const silent = { out: (): void => {}, error: (): void => {}, isTerminal: (): boolean => false };
   const programs = expandFolders([packagePath("examples"), packagePath("bench", "programs")]);

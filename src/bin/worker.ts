@@ -1,5 +1,5 @@
-/** A worker thread of a batch. Its arguments are the flags that Node was started with. */
+/** A worker thread of a batch. */
 
 import { cachePath, loadBundle } from "./load";
 
-void loadBundle(cachePath("full", process.argv)).bundle.serveBatch();
+void loadBundle(cachePath("full")).bundle.serveBatch();

@@ -163,7 +163,6 @@ function startWorker(queue: Queue, record: (index: number, result: FileResult) =
   const worker = new threads.Worker(packagePath("dist", "worker.js"), {
     workerData: queue,
     execArgv: [],
-    argv: process.execArgv,
   });
   return worker.on("message", ([index, result]: [number, FileResult]) => record(index, result));
 }

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, closeSync, linkSync, lstatSync, openSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { cachePath, LAUNCH_FLAG } from "../../src/bin/load";
+import { cachePath } from "../../src/bin/load";
 import { FLAGS } from "../../src/cli/arguments";
 import { HELP } from "../../src/cli/help";
 import { packagePath } from "../../src/paths";
@@ -28,7 +28,7 @@ test("-o builds an executable, and run passes the streams and the exit code thro
 
 test("run names the signal that killed a program", async (t) => {
   const cwd = folderWith(t, { "a.sy": "int a[1]; int main() { return a[getint()]; }" });
-  const { code, stderr } = await sysyc(["run", "a.sy"], { cwd, input: "-100000000" });
+  const { code, stderr } = await sysyc(["run", "-O0", "a.sy"], { cwd, input: "-100000000" });
   t.is(code, 139);
   t.regex(stderr, /killed by SIGSEGV/);
 });
@@ -133,19 +133,11 @@ test("sylib is built without a usable cache, and by several runs at once", async
   t.is(readdirSync(join(cwd, "cache", "sysyc")).length, 1);
 });
 
-test("V8 accepts the code caches, with and without the launcher's flag", (t) => {
-  for (const flags of [[], [LAUNCH_FLAG]]) {
-    for (const coverage of ["default", "full"]) {
-      const script = `new vm.Script(fs.readFileSync(process.argv[1], "utf8"), { cachedData: fs.readFileSync(process.argv[2]) })`;
-      const args = [
-        ...flags,
-        "-p",
-        `${script}.cachedDataRejected`,
-        packagePath("dist", "bundle.js"),
-        cachePath(coverage, flags),
-      ];
-      t.regex(execFileSync(process.execPath, args).toString(), /false/);
-    }
+test("V8 accepts the code caches", (t) => {
+  const script = `new vm.Script(fs.readFileSync(process.argv[1], "utf8"), { cachedData: fs.readFileSync(process.argv[2]) })`;
+  for (const coverage of ["default", "full"]) {
+    const args = ["-p", `${script}.cachedDataRejected`, packagePath("dist", "bundle.js"), cachePath(coverage)];
+    t.regex(execFileSync(process.execPath, args).toString(), /false/);
   }
 });
 
