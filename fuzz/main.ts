@@ -19,7 +19,7 @@ const HELP = `Usage: npm run fuzz -- [options]
   --count N          how many programs (default 500)
   --seed N           the first seed (default 0); program N is the same on every machine
   --target A,B       ${TARGET_NAMES.join(", ")} or llvm (default: each target whose tools are installed)
-  --level A,B        ${Object.keys(LEVELS).join(", ")} (default: all); eager vectorizes and threads all that it may
+  --level A,B        ${Object.keys(LEVELS).join(", ")} (default: all); docs/testing.md explains them
   --explain N        how many failures to shrink and trace to a pass (default 3)
   --shrink-time S    seconds for shrinking each (default 60)
   --out DIR          where those go, as cases for 'sysyc test' (default fuzz-failures)

@@ -14,6 +14,8 @@ import { type Compiled, type Outcome, runCompiled } from "./runner";
 export const LEVELS = {
   default: {},
   eager: { eager: true, threads: true },
+  // Eager threads cut a loop into pieces too short for its vector part to run.
+  vectors: { eager: true, threads: false },
   O0: { optimize: false },
 } satisfies Record<string, CompileOptions>;
 
