@@ -4,7 +4,6 @@ import { analyzeEffects } from "../analysis/effects";
 import { normalizeLoops } from "./edit/loop-form";
 import { lowerConstantDivisions, lowerInvariantDivisions, lowerVectorRemainders } from "./late/division";
 import { expandShortClears, lowerBlockOperations } from "./late/lower-block-operations";
-import { carryStoredValues } from "./loop/carry-stores";
 import { closeLoops } from "./loop/closed-forms";
 import { countLoops } from "./loop/count-loops";
 import { forwardStores } from "./loop/forward-stores";
@@ -20,6 +19,7 @@ import { reduceStrength } from "./loop/strength-reduce";
 import { unrollLoops } from "./loop/unroll";
 import { unrollFully } from "./loop/unroll-fully";
 import { unswitchLoops } from "./loop/unswitch";
+import { distributeLoops } from "./nest/distribute";
 import { fuseLoops } from "./nest/fuse";
 import { interchangeLoops } from "./nest/interchange";
 import type { Context, Pass } from "./pass";
@@ -126,6 +126,7 @@ const LOOP_PASSES: readonly Pass[] = [
   { name: "hoist-subscripts", run: hoistSubscripts },
   { name: "split", run: splitRanges },
   { name: "unswitch", run: unswitchLoops },
+  { name: "distribute", run: distributeLoops, when: ({ target }) => target.vectorBytes > 0 },
   CLOSED_FORMS,
 ];
 
@@ -151,7 +152,6 @@ const LATE_PASSES: readonly Pass[] = [
     run: lowerInvariantDivisions,
     when: (context) => isNative(context) && context.target.pointerBytes === 8,
   },
-  { name: "carry-stores", run: carryStoredValues },
   { name: "strength-reduce", run: reduceStrength, when: isNative },
   { name: "switches", run: formSwitches, when: isNative },
   DCE,
