@@ -18,6 +18,7 @@ import { Polynomial, type Term, ZERO } from "./polynomial";
 import { type Interval, Subscripts } from "./subscripts";
 
 const MOST_ACCESSES = 120;
+const SHORTEST_ROW = 64;
 const COSTLIEST_CHECKS = 40;
 
 /** Why a loop cannot be transformed. Each `%s` in the reason stands for the source text of one of the instructions. */
@@ -217,11 +218,21 @@ class Prover {
         // `earlier` touches what `later` touched this many iterations before.
         const lag = (wordsOf(later).constant - wordsOf(earlier).constant) / stride;
         if (!Number.isInteger(lag) || lag === 0) continue;
-        if (window === undefined || (lag > 0 && lag < window))
+        if (window === undefined ? !this.endsWithin(group, lag * stride) : lag > 0 && lag < window)
           return later.writes ? [later, earlier] : [earlier, later];
       }
     }
     return undefined;
+  }
+
+  /** Assumes that the loop moves by less than a long distance, as it does along one row when the other is next to it. */
+  private endsWithin(group: Group, distance: number): boolean {
+    const { counter } = this.counted;
+    const moved = wordsOf(group.lowest).filter((term) => term.factors.includes(counter));
+    const block = this.func.block(group.lowest.instruction);
+    const span =
+      Math.abs(distance) < SHORTEST_ROW ? undefined : this.subscripts.intervalOf(moved, block, this.assumptions);
+    return span !== undefined && this.assumptions.require(span.low.minus(span.high).shifted(Math.abs(distance) - 1));
   }
 
   /** Two groups that move in step either coincide or stay a whole window apart. */

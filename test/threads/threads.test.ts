@@ -38,7 +38,9 @@ for (const [name, options] of Object.entries(PROGRAMS)) {
     for (const [at, line] of source.split("\n").entries()) {
       const expected = line.match(/\/\/ ((?:not )?threaded.*)/)?.[1];
       const found = remarks.filter((remark) => remark.line === at + 1 && remark.pass === "threads");
-      if (expected !== undefined) t.is(found[0]?.message, expected, `line ${at + 1}`);
+      // Inlining may copy a loop, and each copy gets a remark.
+      const messages = found.map(({ message }) => message);
+      if (expected !== undefined) t.true(messages.includes(expected), `line ${at + 1}: ${messages}`);
     }
   });
 

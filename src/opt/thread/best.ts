@@ -6,25 +6,53 @@
 
 import { nextOf } from "../../analysis/inductions";
 import type { Loop } from "../../analysis/loops";
-import { dependentsOf } from "../../analysis/reductions";
 import type { Func } from "../../ir/func";
-import type { Value } from "../../ir/ids";
+import type { Block, Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import type { Carried } from "./carried";
 import { Merge } from "./task";
 
+const MOST_DEPENDENTS = 100;
+
 /** `leader` and its followers, or nothing if it is not the best value of such a search. */
 export function asBest(func: Func, loop: Loop, leader: Value): Carried[] {
-  const dependents = dependentsOf(func, loop, leader);
-  if (dependents === undefined) return [];
+  const dependents = new Set([leader]);
+  for (const value of dependents) {
+    for (const user of usersIn(func, loop, value)) dependents.add(user);
+    if (dependents.size > MOST_DEPENDENTS) return [];
+  }
   const phis = func.phis(loop.header).filter((phi) => dependents.has(phi));
   const search = new Search(func, loop, leader, dependents);
   if (!phis.every((phi) => search.admits(phi)) || search.direction === Op.Dead) return [];
   // Nothing else may look at a value that differs between a chunk and the whole loop.
-  const isPrivate = (value: Value): boolean =>
-    func.users(value).every((user) => search.members.has(user) || !loop.contains(func.block(user)));
-  if (![...search.members].every(isPrivate) || search.terms.some((term) => search.members.has(term))) return [];
+  const isPrivate = [...dependents].every((value) => search.members.has(value));
+  if (!isPrivate || search.terms.some((term) => dependents.has(term))) return [];
   return phis.map((phi) => ({ phi, merge: Merge.IfBetter, op: search.direction, partner: leader }));
+}
+
+/** Whether a block ends in a branch that does nothing but pick the inputs of the phis after it. */
+function onlyPicks(func: Func, block: Block): boolean {
+  if (func.op(func.last(block)) !== Op.Branch) return false;
+  const join = func.successor(block, 0);
+  return join === func.successor(block, 1) && func.predecessorCount(join) === 2;
+}
+
+/** Such phis count as users of the branch's condition. */
+function usersIn(func: Func, loop: Loop, value: Value): Value[] {
+  return func.users(value).flatMap((user) => {
+    const block = func.block(user);
+    if (!loop.contains(block)) return [];
+    return user === func.last(block) && onlyPicks(func, block) ? func.phis(func.successor(block, 0)) : [user];
+  });
+}
+
+/** The condition, the value if it holds and the value if not, for a select or such a phi. */
+function armsOf(func: Func, value: Value): Value[] | undefined {
+  if (func.op(value) === Op.Select) return func.operands(value);
+  if (func.op(value) !== Op.Phi) return undefined;
+  const from = func.predecessor(func.block(value), 0);
+  if (!onlyPicks(func, from)) return undefined;
+  return [func.lhs(func.last(from)), ...[0, 1].map((index) => func.phiInput(value, func.outgoing(from, index)))];
 }
 
 class Search {
@@ -61,37 +89,31 @@ class Search {
     this.leaders.set(follower, best);
     this.members.add(follower);
     const op = func.op(follower);
-    if (op === Op.Select && this.dependents.has(func.lhs(follower))) return this.isUpdate(best, follower);
     if (op === Op.Min || op === Op.Max) return best === follower && this.isOwnUpdate(best);
-
-    const isChoice = op === Op.Phi ? func.block(follower) !== this.loop.header : op === Op.Select;
-    if (!isChoice || func.op(best) !== op) return false;
-    if (op === Op.Phi ? func.block(best) !== func.block(follower) : func.lhs(best) !== func.lhs(follower)) return false;
-    if (op === Op.Select) this.terms.push(func.lhs(follower));
-    for (let index = op === Op.Phi ? 0 : 1; index < func.operandCount(follower); index++) {
-      if (!this.keepsStep(func.operand(best, index), func.operand(follower, index))) return false;
+    const [bestArms, arms] = [armsOf(func, best), armsOf(func, follower)];
+    if (arms === undefined) {
+      const block = func.block(follower);
+      const isJoin = op === Op.Phi && func.op(best) === op && func.block(best) === block && block !== this.loop.header;
+      return isJoin && func.operands(follower).every((input, at) => this.keepsStep(func.operand(best, at), input));
     }
-    return true;
+    if (this.dependents.has(arms[0])) return this.isUpdate(best, bestArms, arms);
+    return bestArms?.[0] === arms[0] && this.keepsStep(bestArms[1], arms[1]) && this.keepsStep(bestArms[2], arms[2]);
   }
 
-  /** `follower = x beats old ? term : follower`, where `best` is the better of `x` and `old`. */
-  private isUpdate(best: Value, follower: Value): boolean {
+  /** `follower = x beats old ? term : kept`, where `best` is the better of `x` and `old`. */
+  private isUpdate(best: Value, bestArms: Value[] | undefined, [condition, term, kept]: Value[]): boolean {
     const { func } = this;
-    const condition = func.lhs(follower);
     const op = func.op(condition);
     if (op !== Op.Lt && op !== Op.Gt && op !== Op.FLt) return false;
     const [old, candidate] = this.oldAndCandidate(condition);
     const direction = (op === Op.Gt) === (candidate === func.lhs(condition)) ? Op.Gt : Op.Lt;
-    const operands = func.operands(best);
     const isBetterOfBoth =
-      func.op(best) === Op.Select
-        ? operands[0] === condition && operands[1] === candidate && operands[2] === old
-        : func.op(best) === (direction === Op.Gt ? Op.Max : Op.Min) &&
-          operands.includes(old) &&
-          operands.includes(candidate);
+      func.op(best) === (direction === Op.Gt ? Op.Max : Op.Min)
+        ? func.operands(best).includes(old) && func.operands(best).includes(candidate)
+        : bestArms?.[0] === condition && bestArms[1] === candidate && bestArms[2] === old;
     this.members.add(condition);
-    this.terms.push(candidate, func.rhs(follower));
-    return isBetterOfBoth && this.agreesOn(direction) && this.keepsStep(old, func.operand(follower, 2));
+    this.terms.push(candidate, term);
+    return isBetterOfBoth && this.agreesOn(direction) && this.keepsStep(old, kept);
   }
 
   private isOwnUpdate(best: Value): boolean {

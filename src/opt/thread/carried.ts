@@ -11,6 +11,8 @@ import { Type } from "../../ir/types";
 import { asBest } from "./best";
 import { Merge } from "./task";
 
+const MOST_PHIS = 64;
+
 export interface Carried {
   readonly phi: Value;
   readonly merge: Merge;
@@ -29,6 +31,7 @@ export interface ModularStep {
 
 export function classifyCarried(func: Func, loop: Loop): Carried[] | Obstacle {
   const phis = func.phis(loop.header);
+  if (phis.length > MOST_PHIS) return new Obstacle("it changes too many variables");
   const found = new Map<Value, Carried>();
   for (const phi of phis) {
     if (found.has(phi) || func.type(phi) === Type.Ptr) continue;
