@@ -121,9 +121,9 @@ const LOOP_PASSES: readonly Pass[] = [
   { name: "peel", run: peelLoops },
   { name: "interchange", run: interchangeLoops },
   { name: "fuse", run: fuseLoops },
+  { name: "hoist-subscripts", run: hoistSubscripts },
   // Nests are still whole here. Until `thread-pool`, no pass may inline a function or change a signature.
   { name: "threads", runOnModule: threadLoops, when: hasThreads },
-  { name: "hoist-subscripts", run: hoistSubscripts },
   { name: "split", run: splitRanges },
   { name: "unswitch", run: unswitchLoops },
   { name: "distribute", run: distributeLoops, when: ({ target }) => target.vectorBytes > 0 },

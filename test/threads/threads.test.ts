@@ -11,7 +11,11 @@ import { compile } from "../../src/driver/compile";
 import { DEFAULT_TARGET } from "../../src/target/names";
 import { folderWith, testWithTools } from "../support/tools";
 
-const PROGRAMS = { carried: { eager: true }, memory: { eager: true }, worth: {} };
+const PROGRAMS = {
+  carried: { eager: true },
+  memory: { eager: true, disablePasses: ["interchange", "fuse"] },
+  worth: {},
+};
 const INPUTS = ["1000 65521", "37 1", "0 5"];
 
 function sourceOf(name) {
