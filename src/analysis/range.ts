@@ -1,7 +1,7 @@
 /** What is known of an i32 or a truth value, and how each operation transforms that. */
 
 import { evaluate, INT_MAX, INT_MIN } from "../ir/evaluate";
-import { Table } from "../ir/memory";
+import { grown, ints } from "../ir/memory";
 import { Dividend, Op } from "../ir/opcodes";
 import { Type } from "../ir/types";
 
@@ -148,23 +148,27 @@ export function dividendOf({ low, high }: Range, divisor: Range): number {
 /** Ranges stored by number. */
 export class RangeTable {
   /** Low, high and zeros in turn. */
-  private readonly bounds: Table<number>;
+  private bounds: Int32Array;
 
   constructor(expectedKeys: number) {
-    this.bounds = new Table(expectedKeys * 3);
+    this.bounds = ints(expectedKeys * 3);
   }
 
   /** An entry that was never written reads as unknown: the bounds are stored relative to the extremes. */
   read(key: number, into: Range): Range {
-    into.low = this.bounds.get(key * 3) ^ INT_MIN;
-    into.high = this.bounds.get(key * 3 + 1) ^ INT_MAX;
-    into.zeros = this.bounds.get(key * 3 + 2);
+    const { bounds } = this;
+    if (key * 3 >= bounds.length) return into.setUnknown();
+    into.low = bounds[key * 3] ^ INT_MIN;
+    into.high = bounds[key * 3 + 1] ^ INT_MAX;
+    into.zeros = bounds[key * 3 + 2];
     return into;
   }
 
   write(key: number, range: Range): void {
-    this.bounds.set(key * 3 + 2, range.zeros);
-    this.bounds.set(key * 3 + 1, range.high ^ INT_MAX);
-    this.bounds.set(key * 3, range.low ^ INT_MIN);
+    if (key * 3 >= this.bounds.length) this.bounds = grown(this.bounds, key * 3 + 3);
+    const { bounds } = this;
+    bounds[key * 3] = range.low ^ INT_MIN;
+    bounds[key * 3 + 1] = range.high ^ INT_MAX;
+    bounds[key * 3 + 2] = range.zeros;
   }
 }

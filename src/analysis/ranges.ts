@@ -36,7 +36,7 @@ export class Ranges {
   private readonly dominators: Dominators;
   /** Entry `value` is its range where it is defined. Tighter ranges follow, and `tightened` points to them. */
   private readonly table: RangeTable;
-  private tightened: Scoped<Value>;
+  private readonly tightened: Scoped<Value>;
   private readonly valueLimit: number;
   private tableSize = 0;
   /** For each phi, the join of its inputs on forward edges and on back edges, and what is assumed of the latter. */
@@ -59,9 +59,9 @@ export class Ranges {
     this.dominators = dominatorsOf(func);
     this.valueLimit = func.valueLimit;
     this.table = new RangeTable(func.valueLimit + 64);
-    this.tightened = new Scoped(this.dominators, 0);
+    this.tightened = new Scoped(this.dominators, func.valueLimit);
     this.phiNumbers = ints(func.valueLimit);
-    this.phis = new RangeTable(64);
+    this.phis = new RangeTable(96);
     this.reached = ints(func.blockLimit);
     this.repeated = ints(func.blockLimit);
     this.headers = ints(func.blockLimit);
@@ -104,7 +104,6 @@ export class Ranges {
     const returned = new Range().set(INT_MAX, INT_MIN, 32);
     this.sweep++;
     this.isStable = true;
-    this.tightened = new Scoped(this.dominators, this.valueLimit);
     this.tableSize = this.valueLimit;
     this.reached[func.entry] = this.sweep;
     for (const block of this.dominators.preorder) {

@@ -19,7 +19,7 @@ export class Scoped<Key extends number, Entry extends number = number> {
     this.entries = new Table(expectedKeys);
   }
 
-  /** Moves on to a block that comes later in preorder. A block may be skipped only with all that it dominates. */
+  /** Moves on to a block that comes later in preorder, or back to the entry. A block may be skipped only with all that it dominates. */
   enter(block: Block): void {
     const { path, undo } = this;
     const parent = this.dominators.parent(block);

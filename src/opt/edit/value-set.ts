@@ -6,11 +6,16 @@ import { ints } from "../../ir/memory";
 import { isCommutative, Op } from "../../ir/opcodes";
 
 export class ValueSet {
-  private table = ints(64);
+  private table: Int32Array;
   private count = 0;
   private found = 0;
 
-  constructor(private readonly func: Func) {}
+  constructor(
+    private readonly func: Func,
+    expectedSize = 32,
+  ) {
+    this.table = ints(2 ** Math.ceil(Math.log2(expectedSize * 2)));
+  }
 
   /** The member that equals `value`; if there is none, `value` joins. */
   findOrAdd(value: Value): Value {

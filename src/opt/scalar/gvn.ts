@@ -32,7 +32,7 @@ class Numbering {
   constructor(private readonly func: Func) {
     this.dominators = dominatorsOf(func);
     this.folder = new Folder(func);
-    this.seen = new ValueSet(func);
+    this.seen = new ValueSet(func, Math.min(func.valueLimit / 2 + 1, 512));
     this.known = new KnownConditions(func, this.dominators);
   }
 
@@ -66,6 +66,7 @@ class Numbering {
     const op = func.op(value);
     if (op === Op.Phi)
       return soleInput(func, value) || this.commonOperation(value, block) || this.earlier(value, block);
+    if (op === Op.Jump || op === Op.CallExtern) return NONE;
     if (op === Op.Branch || op === Op.Select) this.simplifyCondition(value, block);
     if (op === Op.Call) return effectsOf(func.callee(value)).isPure ? this.earlier(value, block) : NONE;
     const folded = this.folder.simplify(value);
