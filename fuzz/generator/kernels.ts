@@ -268,7 +268,9 @@ function scan(scope: Scope): Code | undefined {
   const offset = random.pick(["", " % 1000 + 5000", " % 1000 - 5000"]);
   const loops = sweep(scope, table.extents, (_, counters) => {
     const value = code`${table.element(counters)}${offset}`;
-    return code`if (${value} ${operator} ${best}) ${best} = ${value};`;
+    const named = random.chance(0.7) && scope.name("v");
+    const update = code`if (${named || value} ${operator} ${best}) ${best} = ${named || value};`;
+    return named ? code`int ${named} = ${value};${update}` : update;
   });
   return removable(code`int ${best} = ${start};${loops}${kept.text} = ${kept.text} + ${best};`);
 }
