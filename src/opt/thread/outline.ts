@@ -16,9 +16,17 @@ import { type Carried, isUsedInside } from "./carried";
 import { MODULUS_BITS, type Plan } from "./plan";
 import { Merge, type Result, type Task } from "./task";
 
-/** `trips` is the argument of that name. It stands in the preheader. A loop that stays in place runs there if that is 0. */
-export function outline(caller: Func, plan: Plan, trips: Value, staysInPlace: boolean): Task {
-  return new Outliner(caller, plan, staysInPlace).run(trips);
+/** Code in a loop's preheader that says how it is to run. */
+export interface Decision {
+  /** The argument of that name, and the instructions that compute it. They move to the call. */
+  readonly trips: Value;
+  readonly instructions: readonly Value[];
+  /** If set, the task is a copy, and the loop runs in place unless this holds. */
+  readonly isLong: Value;
+}
+
+export function outline(caller: Func, plan: Plan, decision: Decision): Task {
+  return new Outliner(caller, plan).run(decision);
 }
 
 class Outliner {
@@ -36,7 +44,6 @@ class Outliner {
   constructor(
     private readonly caller: Func,
     private readonly plan: Plan,
-    private readonly staysInPlace: boolean,
   ) {
     const { module } = caller;
     this.counted = plan.counted;
@@ -49,7 +56,7 @@ class Outliner {
     this.inside.position = position;
   }
 
-  run(trips: Value): Task {
+  run({ trips, instructions, isLong }: Decision): Task {
     const { caller, func, plan, outside } = this;
     const { loop } = this.counted;
     const leaving = plan.carried.filter(
@@ -57,6 +64,7 @@ class Outliner {
     );
     const start = splitEdge(caller, entryEdge(caller, loop));
     const site = caller.addBlock();
+    for (const each of instructions) caller.place(each, site, NONE);
     outside.before(caller.last(start)).atEnd(site);
     const words = leaving.length + leaving.filter(({ merge }) => merge === Merge.Modular).length;
     const record = words > 0 ? outside.slot(Type.I32, words) : caller.int(0, Type.Ptr);
@@ -76,7 +84,7 @@ class Outliner {
       const word = outside.load(results[places[at]].type, record, places[at] * WORD_BYTES);
       return caller.type(phi) === Type.I1 ? outside.withInt(Op.Ne, word, 0) : word;
     });
-    this.replaceLoop(start, trips, leaving, finals);
+    this.replaceLoop(start, isLong, leaving, finals);
 
     const scratch = plan.scratch.map((root) => ({
       param: this.copier.map(root),
@@ -203,22 +211,22 @@ class Outliner {
   }
 
   /** `start` is the preheader, and `outside` stands after the call. */
-  private replaceLoop(start: Block, trips: Value, leaving: readonly Carried[], finals: readonly Value[]): void {
+  private replaceLoop(start: Block, isLong: Value, leaving: readonly Carried[], finals: readonly Value[]): void {
     const { caller, outside } = this;
     const { loop, exit } = this.counted;
     const site = outside.block;
     const join = splitEdge(caller, exit);
     outside.jump(join);
     for (const [at, { phi }] of leaving.entries()) {
-      const final = this.staysInPlace ? outside.phi(join, caller.type(phi), [phi, finals[at]]) : finals[at];
+      const final = isLong !== NONE ? outside.phi(join, caller.type(phi), [phi, finals[at]]) : finals[at];
       for (let use = caller.firstUse(phi), next = use; use !== NO_USE; use = next) {
         next = caller.nextUse(use);
         if (caller.user(use) !== final && !loop.contains(caller.block(caller.user(use)))) caller.setUse(use, final);
       }
     }
-    if (this.staysInPlace) {
+    if (isLong !== NONE) {
       const preheader = splitEdge(caller, caller.outgoing(start, 0));
-      reopen(outside, start).branch(outside.withInt(Op.Eq, trips, 0), preheader, site, Hint.Likely);
+      reopen(outside, start).branch(isLong, site, preheader, Hint.Unlikely);
     } else {
       reopen(outside, start).jump(site);
       for (const block of this.blocks) caller.removeBlock(block);

@@ -20,7 +20,7 @@ import { Type, WORD_BYTES } from "../../ir/types";
 import { Structured } from "./structured";
 
 const MOST_THREADS = 16;
-const CHUNKS_PER_THREAD = 16;
+const CHUNKS_PER_THREAD = 8;
 export const MOST_CHUNKS = MOST_THREADS * CHUNKS_PER_THREAD;
 
 /** How often a thread looks before it sleeps: about 0.1 ms. */

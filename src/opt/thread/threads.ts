@@ -18,7 +18,7 @@ import { emitTripCount } from "../edit/checks";
 import { Mark, normalLoops, TALLEST_NEST } from "../edit/loop-form";
 import { Folder } from "../fold/folder";
 import { type Context, remarkObstacle } from "../pass";
-import { outline } from "./outline";
+import { type Decision, outline } from "./outline";
 import { splitAtPivot } from "./pivot";
 import { emitConditions, type Plan, planLoop } from "./plan";
 import { pendingTasks, type Task } from "./task";
@@ -31,10 +31,12 @@ const LEAST_TOTAL = 16_000_000;
 /** A loop that starts no more often than this loses little by a wrong guess. */
 const RARE_RUNS = 100;
 /** The trip counts assumed of inner loops that give no clue. */
-const GUESS = 16;
+const GUESS = 2;
 const RARE_GUESS = 100_000;
 /** The work that each word of a tally adds to a job. */
 const TALLY_WORD = 2_000;
+/** Low enough for tests to reach both copies of a loop that stays in place. */
+const EAGER_SPAN = 6;
 const MOST_TASKS = 64;
 
 export function threadLoops(module: Module, context: Context): void {
@@ -70,7 +72,7 @@ class Threader {
 
   /** All is decided before any loop moves, callers first, because the call graph describes the program as it was. */
   run(): Task[] {
-    const sites: { func: Func; choice: Choice; trips: Value }[] = [];
+    const sites: { func: Func; plan: Plan; decision: Decision }[] = [];
     for (const group of this.graph.groups.toReversed()) {
       const isCalled = group.some((func) => this.calls[func.id] > 0 || this.graph.hasUnknownCallers(func));
       for (const func of group) {
@@ -80,11 +82,12 @@ class Threader {
       for (const func of group) {
         const choices = this.chooseLoops(func);
         this.countCalls(func, choices);
-        for (const choice of choices) sites.push({ func, choice, trips: this.emitDecision(func, choice) });
+        for (const choice of choices)
+          sites.push({ func, plan: choice.plan, decision: this.emitDecision(func, choice) });
       }
     }
     // Later loops go first: a plan names the values of earlier loops, which outlining replaces.
-    return sites.toReversed().map(({ func, choice, trips }) => outline(func, choice.plan, trips, choice.staysInPlace));
+    return sites.toReversed().map(({ func, plan, decision }) => outline(func, plan, decision));
   }
 
   private chooseLoops(func: Func, mayPivot = true): Choice[] {
@@ -157,18 +160,33 @@ class Threader {
     }
   }
 
-  /** The number of iterations if the loop is to be split this time, or else 0. */
-  private emitDecision(func: Func, { plan, isRare }: Choice): Value {
+  private emitDecision(func: Func, { plan, isRare, staysInPlace }: Choice): Decision {
     const { counted } = plan;
-    const folder = new Folder(func).before(func.last(preheaderOf(func, counted.loop)));
+    const { eager } = this.context;
+    const end = func.last(preheaderOf(func, counted.loop));
+    const folder = new Folder(func).before(end);
+    const each = this.work.emitIteration(folder, counted.loop, isRare ? RARE_GUESS : GUESS);
+    const least = eager ? 0 : plan.tallies.reduce((sum, root) => sum + TALLY_WORD * wordsOf(func, root), LEAST_SPLIT);
+    // A flat loop's iterations cost a known amount.
+    const isLong = staysInPlace ? emitIsLong(folder, counted, eager ? EAGER_SPAN : least / func.floatOf(each)) : NONE;
+
+    const before = func.previous(end);
     const trips = emitTripCount(folder, counted);
-    let splits = emitConditions(folder, plan, trips);
-    if (!this.context.eager) {
-      const each = this.work.emitIteration(folder, counted.loop, isRare ? RARE_GUESS : GUESS);
-      const all = folder.binary(Op.FMul, folder.emit(Op.IntToFloat, Type.F32, trips), each);
-      const least = plan.tallies.reduce((sum, root) => sum + TALLY_WORD * wordsOf(func, root), LEAST_SPLIT);
-      splits = folder.binary(Op.And, splits, folder.binary(Op.FLe, func.float(least), all));
-    }
-    return folder.select(splits, trips, func.int(0));
+    const all = folder.binary(Op.FMul, folder.emit(Op.IntToFloat, Type.F32, trips), each);
+    const pays = eager ? func.bool(true) : folder.binary(Op.FLe, func.float(least), all);
+    const splits = folder.binary(Op.And, emitConditions(folder, plan, trips), pays);
+    const decided = folder.select(splits, trips, func.int(0));
+    const instructions: Value[] = [];
+    for (let value = func.previous(end); value !== before; value = func.previous(value)) instructions.push(value);
+    return { trips: decided, instructions: instructions.reverse(), isLong };
   }
+}
+
+/** A quick test that the counter has at least `span` to go. If it errs, the loop only runs in the slower place. */
+function emitIsLong(folder: Folder, { initial, limit, test }: CountedLoop, span: number): Value {
+  const [low, high] = test === Op.Gt || test === Op.Ge ? [limit, initial] : [initial, limit];
+  const distance = folder.binary(Op.Sub, high, low);
+  const least = Math.min(Math.floor(span), 2 ** 30);
+  if (test !== Op.Ne) return folder.withInt(Op.Ge, distance, least);
+  return folder.withInt(Op.UGe, folder.withInt(Op.Add, distance, least), 2 * least);
 }

@@ -18,7 +18,7 @@ const UNBOUNDED = Number.POSITIVE_INFINITY;
 const DIVISION = 6;
 const CALL = 10;
 /** A call or block operation whose length is unknown counts as a loop of this size. */
-const OPAQUE_BODY = 10;
+const OPAQUE_BODY = 50;
 /** How far the estimates follow calls, arguments and operands. */
 const DEEPEST = 4;
 
