@@ -6,7 +6,7 @@
  * chunk, and the job cannot end before it reports back; so a thread that is late or asleep holds nobody up, and one
  * that has a ticket may read the job without a lock. Threads go through their own queue first and then the others.
  *
- * A thread that waits gives up its processor between looks, which keeps it out of the way on a busy machine.
+ * A worker that waits gives up its processor between looks, which keeps it out of the way on a busy machine.
  * Workers come from `clone`, which every glibc has. They share the main thread's thread-local storage, so they may
  * call only functions that keep no state there.
  */
@@ -25,6 +25,8 @@ export const MOST_CHUNKS = MOST_THREADS * CHUNKS_PER_THREAD;
 
 /** How often a thread looks before it sleeps: about 0.1 ms. */
 const LOOKS = 400;
+/** Before that, the main thread looks this often without yielding, which on a busy machine would cost it its turn. */
+const SPINS = 1000;
 /** Only the pages that a worker touches cost memory. */
 const STACK_BYTES = 0x7fff0000;
 const CACHE_LINE = 64;
@@ -104,15 +106,18 @@ class PoolWriter extends Structured {
     const drain = (turn: Value, held: Value): Value =>
       this.drain(this.binary(Op.Rem, this.binary(Op.Add, me, turn), threads), held);
     this.signal(Field.Pending, this.count(zero, threads, drain, zero));
-    const offset = this.select(this.withInt(Op.Eq, me, 0), func.int(Field.Pending), func.int(Field.Epoch));
+    const isMain = this.withInt(Op.Eq, me, 0);
+    const firstLook = this.select(isMain, func.int(-SPINS), zero);
+    const offset = this.select(isMain, func.int(Field.Pending), func.int(Field.Epoch));
     const watched = this.index(this.state, offset, 1);
     this.jump(look);
 
-    const looks = this.atEnd(look).phi(look, Type.I32, [zero]);
+    const looks = this.atEnd(look).phi(look, Type.I32, [firstLook]);
     const seen = this.emit(Op.AtomicLoad, Type.I32, watched);
     this.require(this.withInt(Op.Ne, this.binary(Op.Or, me, seen), 0), done);
     this.when(this.withInt(Op.Ne, me, 0), () => this.require(this.binary(Op.Eq, seen, epoch), top));
-    this.callExtern(Extern.Yield, []);
+    this.emit(Op.Pause, Type.Void);
+    this.when(this.withInt(Op.Ge, looks, 0), () => this.callExtern(Extern.Yield, []));
     this.when(this.withInt(Op.Gt, looks, LOOKS), () => {
       const sleepers = this.index(watched, func.int(1), WORD_BYTES);
       this.add(sleepers, func.int(1));
