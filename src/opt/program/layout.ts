@@ -26,14 +26,14 @@ const FEWEST_COPIED = 16;
 const POINTER_WORDS = 2;
 
 export function layOutMemory(module: Module, { target }: Context): void {
-  // With 32-bit pointers, every address is within reach.
-  const hasLimitedReach = target.pointerBytes === 8;
-  if (hasLimitedReach) for (const func of module.functions) shrinkFrame(func);
+  const isWide = target.pointerBytes === 8;
+  for (const func of module.functions) shrinkFrame(func, isWide ? Type.I64 : Type.I32);
   if (module.globals.length === 0) return;
 
   const references = findReferences(module);
   module.globals = module.globals.filter((global) => references[global.id] !== undefined);
-  const distant = new Set(hasLimitedReach ? excess(module.globals, ({ words }) => words, STATIC_WORDS) : []);
+  // With 32-bit pointers, all static data is within reach.
+  const distant = new Set(isWide ? excess(module.globals, ({ words }) => words, STATIC_WORDS) : []);
   const startUp = new StartUp(module);
   for (const global of module.globals.slice()) {
     if (distant.has(global)) moveToHeap(global, references[global.id] ?? [], startUp);
@@ -76,10 +76,10 @@ function storeInitialValues(builder: Builder, address: Value, global: Global): v
   global.readOnly = false;
 }
 
-/** Zeroed heap memory. The program aborts if there is none. */
-function allocate(builder: Builder, words: number): Value {
+/** Zeroed heap memory. The program aborts if there is none. `size` is the type of C's `size_t`. */
+function allocate(builder: Builder, words: number, size: Type): Value {
   const { func } = builder;
-  const address = builder.callExtern(Extern.Calloc, [func.int(words, Type.I64), func.int(WORD_BYTES, Type.I64)]);
+  const address = builder.callExtern(Extern.Calloc, [func.int(words, size), func.int(WORD_BYTES, size)]);
   const failed = func.addBlock();
   const done = func.addBlock();
   builder.branch(builder.binary(Op.Eq, address, func.int(0, Type.Ptr)), failed, done, Hint.Unlikely);
@@ -93,7 +93,7 @@ function moveToHeap(global: Global, references: readonly Reference[], startUp: S
   const { builder } = startUp;
   const pointer = builder.func.module.addGlobal(`${global.name}.address`, Type.I32, POINTER_WORDS);
   pointer.alignment = POINTER_WORDS * WORD_BYTES;
-  const block = allocate(builder, global.words);
+  const block = allocate(builder, global.words, Type.I64);
   builder.store(startUp.addressOf(pointer), block);
   storeInitialValues(builder, block, global);
   for (const { func, address } of references) {
@@ -103,12 +103,12 @@ function moveToHeap(global: Global, references: readonly Reference[], startUp: S
 }
 
 /** Tensor temporaries and inlining can make a frame larger than the source's own arrays. */
-function shrinkFrame(func: Func): void {
+function shrinkFrame(func: Func, size: Type): void {
   const slots = excess(slotsOf(func), (slot) => func.imm(slot), FRAME_WORDS);
   if (slots.length === 0) return;
   const rest = splitAtStart(func);
   const builder = new Builder(func).atEnd(func.entry);
-  const addresses = slots.map((slot) => allocate(builder, func.imm(slot)));
+  const addresses = slots.map((slot) => allocate(builder, func.imm(slot), size));
   builder.jump(rest);
   for (let at = 0; at < slots.length; at++) func.replace(slots[at], addresses[at]);
   for (let block = func.entry; block !== NO_BLOCK; block = func.nextBlock(block)) {
