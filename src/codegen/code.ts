@@ -15,7 +15,8 @@ import {
 } from "../../asm-core/machine-format";
 import { NO_POSITION } from "../ir/ids";
 import { grown, ints } from "../ir/memory";
-import type { Type } from "../ir/types";
+import { Type } from "../ir/types";
+import { Generic } from "./opcodes";
 
 /** As a row's symbol: its offset is from the start of that part of the frame, and its base is the stack pointer. */
 export enum Area {
@@ -84,6 +85,11 @@ export class Code {
     const row = this.emit(opcode, type, first, second);
     this.rows[row * Field.Count + Field.Immediate] = immediate;
     return row;
+  }
+
+  /** Tells debuggers that the caller's stack pointer is now `depth` bytes above ours. */
+  noteStackDepth(depth: number): void {
+    this.emitImmediate(Generic.StackDepth, Type.Void, NO_REGISTER, NO_REGISTER, depth);
   }
 
   /** Appends a row that exists already. */

@@ -3,7 +3,8 @@
 import type { Func } from "../ir/func";
 import { InternalError } from "../ir/internal-error";
 import type { Module } from "../ir/module";
-import type { EmitOptions } from "../target/target";
+import type { TargetTraits } from "../opt/traits";
+import type { EmitOptions, Target } from "../target/target";
 import { type AllocationProblem, allocateRegisters } from "../wasm/allocator";
 import { releaseLargeMemory } from "../wasm/core";
 import { MachineBlocks } from "./blocks";
@@ -43,7 +44,7 @@ function allocationProblem(program: Program, { blocks, calls, code }: Selector):
   };
 }
 
-export class BackEnd {
+class BackEnd {
   private readonly printer: Printer;
   private readonly relaxer: Relaxer | undefined;
   /** The step that is running, for the report of a fault. */
@@ -113,4 +114,16 @@ export class BackEnd {
     const head = `\t${this.machine.syntax.functionAlignment}\n\t.type ${name}, %function\n${name}:\n`;
     return `${head}${body}\t.size ${name}, .-${name}\n`;
   }
+}
+
+/** A target that this back end serves. Its machine is made when it first emits. */
+export function machineTarget(traits: TargetTraits, makeMachine: () => Machine): Target {
+  let backEnd: BackEnd | undefined;
+  return {
+    traits,
+    emit(module, options) {
+      backEnd ??= new BackEnd(makeMachine());
+      return backEnd.emit(module, options);
+    },
+  };
 }

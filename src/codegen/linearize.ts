@@ -183,13 +183,7 @@ class Linearizer {
     const { frame } = this;
     const names = machine.syntax.registerNames(Type.Ptr, undefined);
     this.describesFrame = isInside;
-    code.emitImmediate(
-      Generic.StackDepth,
-      Type.Void,
-      NO_REGISTER,
-      NO_REGISTER,
-      isInside ? frame.depth : frame.entryDepth,
-    );
+    code.noteStackDepth(isInside ? frame.depth : frame.entryDepth);
     for (const { register, depth } of frame.saved) {
       this.directive(isInside ? `.cfi_offset ${names[register]}, -${depth}` : `.cfi_restore ${names[register]}`);
     }

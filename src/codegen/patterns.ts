@@ -20,6 +20,12 @@ export function isNonNegative(selector: Selector, value: Value): boolean {
   return func.isInt(func.rhs(value)) && func.imm(func.rhs(value)) >= (op === Op.Shr ? 1 : 0);
 }
 
+/** Whether a truth value is the opposite of its left operand, and is best replaced by a test of that. */
+export function isNegation(selector: Selector, truth: Value): boolean {
+  const { func } = selector;
+  return func.op(truth) === Op.Xor && func.isIntOf(func.rhs(truth), 1) && selector.isInSameLoop(truth);
+}
+
 /** The size of the global or slot at `base`, or -1 for any other pointer. */
 export function objectBytes({ func, locals }: Selector, base: Value): number {
   if (func.op(base) === Op.Global) return func.module.global(func.imm(base)).words * WORD_BYTES;

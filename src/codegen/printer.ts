@@ -1,7 +1,8 @@
 /**
  * Prints instructions from their opcodes' templates. In a template, `{0}` to `{3}` are operands, named for the row's
  * type; `{0:view}` asks the target for another name of the register; `{immediate}`, `{offset}`, `{symbol}` and `{label}`
- * are the row's fields; any other `{name}` is the target's. A newline starts another instruction.
+ * are the row's fields, and `{place}` is its symbol plus its offset; any other `{name}` is the target's. A newline
+ * starts another instruction.
  */
 
 import { FIRST_SLOT, Field } from "../../asm-core/machine-format";
@@ -24,10 +25,18 @@ interface Piece {
   readonly format: Format | undefined;
 }
 
+/** The row's symbol plus its offset. */
+export const formatPlace: Format = (code, row, symbols) => {
+  const offset = code.get(row, Field.Offset);
+  const name = symbols.name(code.get(row, Field.Symbol));
+  return offset === 0 ? name : `${name}${offset > 0 ? "+" : ""}${offset}`;
+};
+
 const FIELD_FORMATS: Record<string, Format | undefined> = {
   immediate: (code, row) => `${code.get(row, Field.Immediate)}`,
   offset: (code, row) => `${code.get(row, Field.Offset)}`,
   symbol: (code, row, symbols) => symbols.name(code.get(row, Field.Symbol)),
+  place: formatPlace,
   label: (code, row) => `.L${code.get(row, Field.Offset)}`,
 };
 

@@ -1,6 +1,7 @@
 /** Truth values: comparisons into the flags, and the branches, selects and booleans that read them. */
 
 import { Field, NO_REGISTER } from "../../../asm-core/machine-format";
+import { isNegation } from "../../codegen/patterns";
 import type { Selector } from "../../codegen/selector";
 import { exactLog2 } from "../../ir/evaluate";
 import type { Value } from "../../ir/ids";
@@ -127,11 +128,6 @@ function compareInChain(selector: Selector, truth: Value, side: number, depth: n
   code.set(row, Field.Detail, first ^ isOr);
   code.set(row, Field.Offset, SATISFYING_FLAGS[isOr ? second : second ^ 1]);
   return second;
-}
-
-function isNegation(selector: Selector, truth: Value): boolean {
-  const { func } = selector;
-  return func.op(truth) === Op.Xor && func.isIntOf(func.rhs(truth), 1) && selector.isInSameLoop(truth);
 }
 
 /** Sets the flags from a truth value, and returns the condition that then says it is true. */

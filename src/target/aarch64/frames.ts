@@ -6,7 +6,6 @@
 import { FIRST_FLOAT, Field, NO_REGISTER } from "../../../asm-core/machine-format";
 import type { Code } from "../../codegen/code";
 import type { Frame } from "../../codegen/frame";
-import { Generic } from "../../codegen/opcodes";
 import { Type } from "../../ir/types";
 import { emitFromStackPointer } from "./legalize";
 import { LOAD, LOAD_PAIR, Mode, STORE, STORE_PAIR } from "./opcodes";
@@ -31,10 +30,6 @@ function groupsOf({ saved, savedDepth }: Frame): Group[] {
   return groups;
 }
 
-function noteDepth(code: Code, depth: number): void {
-  code.emitImmediate(Generic.StackDepth, Type.Void, NO_REGISTER, NO_REGISTER, depth);
-}
-
 function transfer(code: Code, { lower, upper, offset }: Group, isSave: boolean, frame: Frame): void {
   let row: number;
   if (upper !== NO_REGISTER) row = code.emit(isSave ? STORE_PAIR : LOAD_PAIR, Type.Ptr, lower, upper, Register.Sp);
@@ -46,20 +41,20 @@ function transfer(code: Code, { lower, upper, offset }: Group, isSave: boolean, 
   }
   code.set(row, Field.Detail, isSave ? Mode.PreIndex : Mode.PostIndex);
   code.set(row, Field.Offset, isSave ? -frame.savedDepth : frame.savedDepth);
-  noteDepth(code, isSave ? frame.savedDepth : 0);
+  code.noteStackDepth(isSave ? frame.savedDepth : 0);
 }
 
 export function prologue(code: Code, frame: Frame): void {
   for (const group of groupsOf(frame)) transfer(code, group, true, frame);
   if (frame.depth === frame.savedDepth) return;
   emitFromStackPointer(code, Register.Sp, frame.savedDepth - frame.depth);
-  noteDepth(code, frame.depth);
+  code.noteStackDepth(frame.depth);
 }
 
 export function epilogue(code: Code, frame: Frame): void {
   if (frame.depth !== frame.savedDepth) {
     emitFromStackPointer(code, Register.Sp, frame.depth - frame.savedDepth);
-    noteDepth(code, frame.savedDepth);
+    code.noteStackDepth(frame.savedDepth);
   }
   for (const group of groupsOf(frame).reverse()) transfer(code, group, false, frame);
 }

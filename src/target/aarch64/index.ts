@@ -1,11 +1,11 @@
 /** The AArch64 target: ARMv8.0-A with NEON, the AAPCS64 convention, position independent, tuned for the Cortex-A53. */
 
 import { FIRST_FLOAT } from "../../../asm-core/machine-format";
-import { BackEnd } from "../../codegen/emit";
+import { machineTarget } from "../../codegen/emit";
 import type { Convention, Machine } from "../../codegen/machine";
 import { floatRegisters, kindOf } from "../../codegen/registers";
 import { isFloat, isVector } from "../../ir/types";
-import type { Target } from "../target";
+import type { TargetTraits } from "../../opt/traits";
 import { ISSUE_WIDTH } from "./cortex-a53";
 import { epilogue, prologue } from "./frames";
 import { VECTOR_BYTES } from "./immediates";
@@ -70,19 +70,16 @@ const MACHINE: Machine = {
   epilogue,
 };
 
-const backEnd = new BackEnd(MACHINE);
-
-export const AARCH64: Target = {
-  traits: {
-    pointerBytes: 8,
-    vectorBytes: VECTOR_BYTES,
-    maskedMemory: false,
-    intRegisters: INTEGER_REGISTERS.length,
-    floatRegisters: REGISTER_COUNT,
-    cheapSelect: true,
-    scaledAddressing: false,
-    portable: false,
-    threads: { byDefault: true, futexCall: 98 },
-  },
-  emit: (module, options) => backEnd.emit(module, options),
+const TRAITS: TargetTraits = {
+  pointerBytes: 8,
+  vectorBytes: VECTOR_BYTES,
+  maskedMemory: false,
+  intRegisters: INTEGER_REGISTERS.length,
+  floatRegisters: REGISTER_COUNT,
+  cheapSelect: true,
+  scaledAddressing: false,
+  portable: false,
+  threads: { byDefault: true, futexCall: 98 },
 };
+
+export const AARCH64 = machineTarget(TRAITS, () => MACHINE);

@@ -3,7 +3,7 @@
  *
  * Placeholders: `{address}` is described in `Mode`; `{mode}` shifts or extends the operand before it by the row's
  * `Detail` and `Immediate`; `{condition}` is the `Detail`, which for `{zero}` picks between a branch on zero and on
- * nonzero, and `not-` before either negates it; `{place}` is the symbol plus the offset.
+ * nonzero, and `not-` before either negates it.
  * Views: `w`, `x`, `s`, `d` and `q` are the architecture's prefixes, `data` is the one that a load needs, `v` is a
  * vector with no arrangement and `b` one of bytes.
  */

@@ -3,6 +3,7 @@
 import { Field, NO_REGISTER } from "../../../asm-core/machine-format";
 import { NO_SYMBOL } from "../../codegen/code";
 import type { Format, Syntax } from "../../codegen/machine";
+import { formatPlace } from "../../codegen/printer";
 import { floatOfBits, isVector, type Type } from "../../ir/types";
 import { isWide } from "./immediates";
 import { CONDITION_NAMES, Condition, MODE_NAMES, Mode } from "./opcodes";
@@ -10,12 +11,6 @@ import { namesOf } from "./registers";
 
 const WIDE_NAMES = namesOf("x", "d");
 const NARROW_NAMES = namesOf("w", "s");
-
-const place: Format = (code, row, symbols) => {
-  const offset = code.get(row, Field.Offset);
-  const name = symbols.name(code.get(row, Field.Symbol));
-  return offset === 0 ? name : `${name}${offset > 0 ? "+" : ""}${offset}`;
-};
 
 const mode: Format = (code, row) => {
   const kind: Mode = code.get(row, Field.Detail);
@@ -34,12 +29,11 @@ const address: Format = (code, row, symbols) => {
   }
   if (kind === Mode.PostIndex) return `[${base}], ${offset}`;
   if (kind === Mode.PreIndex) return `[${base}, ${offset}]!`;
-  if (code.get(row, Field.Symbol) !== NO_SYMBOL) return `[${base}, :lo12:${place(code, row, symbols)}]`;
+  if (code.get(row, Field.Symbol) !== NO_SYMBOL) return `[${base}, :lo12:${formatPlace(code, row, symbols)}]`;
   return offset === 0 ? `[${base}]` : `[${base}, ${offset}]`;
 };
 
 const FORMATS: Record<string, Format> = {
-  place,
   mode,
   address,
   condition: (code, row) => CONDITION_NAMES[code.get(row, Field.Detail)],

@@ -1,6 +1,7 @@
 /** Truth values. There are no flags: a branch compares two registers, and anything else computes a 0 or a 1. */
 
 import { Field, NO_REGISTER } from "../../../asm-core/machine-format";
+import { isNegation } from "../../codegen/patterns";
 import type { Selector } from "../../codegen/selector";
 import type { Value } from "../../ir/ids";
 import { isComparison, isIntComparison, negated, Op } from "../../ir/opcodes";
@@ -43,8 +44,8 @@ const AFTER_HELPER = [Op.Eq, Op.Ne, Op.Lt, Op.Le];
 /** Emits an instruction whose condition, between operands 1 and 2, is `truth`; or its opposite, if `negates`. */
 function emitTest(selector: Selector, opcode: number, type: Type, truth: Value, negates: boolean): void {
   const { code, func } = selector;
-  const isNegation = func.op(truth) === Op.Xor && func.isIntOf(func.rhs(truth), 1) && selector.isInSameLoop(truth);
-  const value = isNegation ? func.lhs(truth) : truth;
+  const isNegated = isNegation(selector, truth);
+  const value = isNegated ? func.lhs(truth) : truth;
   let op = func.op(value);
   let left: number;
   let right: number = Register.Zero;
@@ -64,7 +65,7 @@ function emitTest(selector: Selector, opcode: number, type: Type, truth: Value, 
     op = Op.Ne;
   }
   const row = code.emit(opcode, type, NO_REGISTER, left, right);
-  code.set(row, Field.Detail, CONDITIONS[(isNegation === negates ? op : negated(op)) - Op.Eq]);
+  code.set(row, Field.Detail, CONDITIONS[(isNegated === negates ? op : negated(op)) - Op.Eq]);
 }
 
 export function selectBranch(selector: Selector, branch: Value): void {

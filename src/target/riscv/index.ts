@@ -1,13 +1,14 @@
 /** The RISC-V targets, both position independent: RV64GC with LP64D, and RV32IM with ilp32 and no float hardware. */
 
 import { Kind } from "../../../asm-core/machine-format";
-import { BackEnd } from "../../codegen/emit";
+import { machineTarget } from "../../codegen/emit";
 import type { Convention, Machine } from "../../codegen/machine";
 import { kindOf } from "../../codegen/registers";
 import { Type } from "../../ir/types";
 import type { TargetTraits } from "../../opt/traits";
 import type { Target } from "../target";
-import { epilogue, legalize, prologue } from "./legalize";
+import { epilogue, prologue } from "./frames";
+import { legalize } from "./legalize";
 import { BRANCH_LIMITS, CALL, CALL_INDIRECT, JUMP, LOAD, LOAD_ARGUMENT, MOVE, OPCODES, RETURN, STORE } from "./opcodes";
 import { AddressSharing, splitDoubles } from "./prepare";
 import { FLOAT_COUNT, ILP32, LP64D } from "./registers";
@@ -48,25 +49,19 @@ function riscvMachine(convention: Convention): Machine {
 }
 
 function riscvTarget(convention: Convention, threads: TargetTraits["threads"]): Target {
-  let backEnd: BackEnd | undefined;
-  return {
-    traits: {
-      pointerBytes: convention.wordBytes,
-      vectorBytes: 0,
-      maskedMemory: false,
-      intRegisters: ILP32.allocatable.length,
-      floatRegisters: convention === LP64D ? FLOAT_COUNT : ILP32.calleeSaved.length,
-      cheapSelect: false,
-      scaledAddressing: false,
-      signExtendsWords: true,
-      portable: false,
-      threads,
-    },
-    emit(module, options) {
-      backEnd ??= new BackEnd(riscvMachine(convention));
-      return backEnd.emit(module, options);
-    },
+  const traits: TargetTraits = {
+    pointerBytes: convention.wordBytes,
+    vectorBytes: 0,
+    maskedMemory: false,
+    intRegisters: ILP32.allocatable.length,
+    floatRegisters: convention === LP64D ? FLOAT_COUNT : ILP32.calleeSaved.length,
+    cheapSelect: false,
+    scaledAddressing: false,
+    signExtendsWords: true,
+    portable: false,
+    threads,
   };
+  return machineTarget(traits, () => riscvMachine(convention));
 }
 
 export const RISCV64 = riscvTarget(LP64D, { byDefault: false, futexCall: 98 });

@@ -2,7 +2,7 @@
  * The RISC-V instructions, for both word sizes.
  *
  * Placeholders: `{w}` is the suffix that makes RV64 work on an i32; `{load}`, `{store}`, `{move}` and `{moveBits}` are
- * the mnemonics for the type; `{place}` is the symbol plus the offset; `{condition}` and `{negated}` come from `Detail`.
+ * the mnemonics for the type; `{condition}` and `{negated}` come from `Detail`.
  */
 
 import { Trait } from "../../../asm-core/machine-format";

@@ -9,11 +9,6 @@ import { REGISTER_NAMES } from "./registers";
 const FORMATS: Record<string, Format> = {
   condition: (code, row) => CONDITION_NAMES[code.get(row, Field.Detail)],
   negated: (code, row) => CONDITION_NAMES[code.get(row, Field.Detail) ^ 1],
-  place(code, row, symbols) {
-    const offset = code.get(row, Field.Offset);
-    const name = symbols.name(code.get(row, Field.Symbol));
-    return offset === 0 ? name : `${name}${offset > 0 ? "+" : ""}${offset}`;
-  },
 };
 
 /** RV64 has float registers and RV32 has none. */

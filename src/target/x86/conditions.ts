@@ -1,6 +1,7 @@
 /** Truth values: comparisons into the flags, and the branches, selects and booleans that read them. */
 
 import { Field, NO_REGISTER } from "../../../asm-core/machine-format";
+import { isNegation } from "../../codegen/patterns";
 import type { Selector } from "../../codegen/selector";
 import type { Value } from "../../ir/ids";
 import { isComparison, isIntComparison, Op, swapped } from "../../ir/opcodes";
@@ -103,13 +104,13 @@ function isWorthFusing(selector: Selector, comparison: Value): boolean {
 /** Sets the flags from a truth value, and returns the condition that then says it is true. */
 function setFlags(selector: Selector, truth: Value, isBranch: boolean): Condition {
   const { func } = selector;
-  const isNegation = func.op(truth) === Op.Xor && func.isIntOf(func.rhs(truth), 1) && selector.isInSameLoop(truth);
-  const value = isNegation ? func.lhs(truth) : truth;
+  const isNegated = isNegation(selector, truth);
+  const value = isNegated ? func.lhs(truth) : truth;
   const op = func.op(value);
   const isFused =
     (isComparison(op) || op === Op.Any) && isWorthFusing(selector, value) && (isBranch || !isFloatEquality(op));
   const condition = isFused ? compare(selector, value) : compareWithZero(selector, value, Condition.NotEqual);
-  return isNegation ? condition ^ 1 : condition;
+  return isNegated ? condition ^ 1 : condition;
 }
 
 export function selectBranch(selector: Selector, branch: Value): void {

@@ -1,7 +1,7 @@
 /** The x86 targets, both position independent: x86-64-v3 with the System V convention, and i386 with SSE2 and cdecl. */
 
 import { FIRST_FLOAT } from "../../../asm-core/machine-format";
-import { BackEnd } from "../../codegen/emit";
+import { machineTarget } from "../../codegen/emit";
 import type { Convention, Machine } from "../../codegen/machine";
 import { floatRegisters, kindOf } from "../../codegen/registers";
 import type { Selector } from "../../codegen/selector";
@@ -9,7 +9,8 @@ import { Type } from "../../ir/types";
 import type { TargetTraits } from "../../opt/traits";
 import type { Target } from "../target";
 import { AVX, type FloatOpcodes, SSE } from "./float-opcodes";
-import { epilogue, legalize, prologue } from "./legalize";
+import { epilogue, prologue } from "./frames";
+import { legalize } from "./legalize";
 import { CALL, CALL_INDIRECT, JUMP, LOAD, LOAD_CONSTANT, MOVE, OPCODES, RETURN, STORE } from "./opcodes";
 import { CALL_FOREIGN, POP_FLOAT_RESULT } from "./opcodes-32";
 import { isWide } from "./operands";
@@ -86,14 +87,7 @@ function x86Machine(convention: Convention, floats: FloatOpcodes, vectorBytes: n
 }
 
 function x86Target(convention: Convention, floats: FloatOpcodes, traits: TargetTraits): Target {
-  let backEnd: BackEnd | undefined;
-  return {
-    traits,
-    emit(module, options) {
-      backEnd ??= new BackEnd(x86Machine(convention, floats, traits.vectorBytes));
-      return backEnd.emit(module, options);
-    },
-  };
+  return machineTarget(traits, () => x86Machine(convention, floats, traits.vectorBytes));
 }
 
 export const X86_64 = x86Target(SYSTEM_V, AVX, {

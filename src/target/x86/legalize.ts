@@ -1,8 +1,7 @@
-/** Turns allocated rows into instructions that x86 has, picking the shortest, and builds prologues and epilogues. */
+/** Turns allocated rows into instructions that x86 has, picking the shortest. */
 
-import { FIRST_FLOAT, Field, NO_REGISTER, Trait } from "../../../asm-core/machine-format";
+import { FIRST_FLOAT, Field, Trait } from "../../../asm-core/machine-format";
 import type { Code } from "../../codegen/code";
-import type { Frame } from "../../codegen/frame";
 import { Generic } from "../../codegen/opcodes";
 import { Type } from "../../ir/types";
 import { CLEAR_UPPER_LANES, SSE } from "./float-opcodes";
@@ -19,15 +18,11 @@ import {
   MOVE,
   MOVE_IMMEDIATE,
   OPCODES,
-  POP,
-  PUSH,
   RETURN,
-  SUBTRACT,
   TEST,
   X86Trait,
   ZERO,
 } from "./opcodes";
-import { Register } from "./registers";
 
 /** The allocator puts a few moves at most between a comparison and its reader. Past this many, assume the worst. */
 const LOOK_BACK = 16;
@@ -108,29 +103,4 @@ export function legalize(code: Code, row: number): void {
     code.emit(CLEAR_UPPER_LANES, Type.Void);
   }
   code.append(row);
-}
-
-function noteDepth(code: Code, depth: number): void {
-  code.emitImmediate(Generic.StackDepth, Type.Void, NO_REGISTER, NO_REGISTER, depth);
-}
-
-export function prologue(code: Code, frame: Frame): void {
-  for (const { register, depth } of frame.saved) {
-    code.emit(PUSH, Type.Ptr, NO_REGISTER, register);
-    noteDepth(code, depth);
-  }
-  if (frame.depth === frame.savedDepth) return;
-  code.emitImmediate(SUBTRACT.immediate, Type.Ptr, Register.Sp, Register.Sp, frame.depth - frame.savedDepth);
-  noteDepth(code, frame.depth);
-}
-
-export function epilogue(code: Code, frame: Frame): void {
-  if (frame.depth !== frame.savedDepth) {
-    code.emitImmediate(ADD.immediate, Type.Ptr, Register.Sp, Register.Sp, frame.depth - frame.savedDepth);
-    noteDepth(code, frame.savedDepth);
-  }
-  for (let index = frame.saved.length - 1; index >= 0; index--) {
-    code.emit(POP, Type.Ptr, frame.saved[index].register);
-    noteDepth(code, index === 0 ? frame.entryDepth : frame.saved[index - 1].depth);
-  }
 }
