@@ -177,9 +177,11 @@ export class Shapes {
       const { header } = loop;
       for (const phi of func.phis(header)) {
         const next = func.operand(phi, loop.contains(func.predecessor(header, 0)) ? 0 : 1);
-        const agrees = this.seenFrom(next, header) <= Shape.Linear && this.strideOf(next) === this.strideOf(phi);
-        if (agrees || this.of(phi) >= Shape.Varying) continue;
-        this.shapes.set(phi, Shape.Varying);
+        const incoming = this.seenFrom(next, header);
+        const agrees = incoming <= Shape.Linear && this.strideOf(next) === this.strideOf(phi);
+        const shape = Math.max(incoming, Shape.Varying);
+        if (agrees || this.of(phi) >= shape) continue;
+        this.shapes.set(phi, shape);
         this.changed = true;
       }
       const exits = exitsOf(func, loop);
