@@ -20,6 +20,7 @@ export class CallGraph {
   /** The functions that each one calls or takes the address of. */
   private readonly references: Func[][];
   private readonly addressTaken: Int32Array;
+  private readonly refersToItself: Int32Array;
   /** One more than each function's place in `groups`. */
   private readonly groupNumbers: Int32Array;
 
@@ -28,6 +29,7 @@ export class CallGraph {
     this.references = new Array(module.functionLimit);
     this.sites = Array.from({ length: module.functionLimit }, () => []);
     this.addressTaken = ints(module.functionLimit);
+    this.refersToItself = ints(module.functionLimit);
     this.groupNumbers = ints(module.functionLimit);
     const main = module.functions.find((func) => func.name === "main");
     const entered = ints(module.functionLimit);
@@ -58,7 +60,7 @@ export class CallGraph {
 
   /** Whether a call of the function can lead to another one before it returns. */
   isRecursive(func: Func): boolean {
-    return this.groups[this.groupNumbers[func.id] - 1].length > 1 || this.references[func.id].includes(func);
+    return this.groups[this.groupNumbers[func.id] - 1].length > 1 || this.refersToItself[func.id] !== 0;
   }
 
   /** The path-based search for strongly connected components, without recursion. */
@@ -109,5 +111,6 @@ export class CallGraph {
     }
     this.calls[func.id] = calls;
     this.references[func.id] = references;
+    if (references.includes(func)) this.refersToItself[func.id] = 1;
   }
 }

@@ -9,10 +9,13 @@ import { NO_BLOCK, NO_USE, NONE, type Value } from "../../ir/ids";
 import type { Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
+import { keepReachable } from "./unused-functions";
 
 export function trimSignatures(module: Module): void {
   if (module.functions.length === 1) return;
   const graph = new CallGraph(module);
+  // The graph lists no calls from unreachable functions, so those would keep the old signatures.
+  keepReachable(module, graph);
   const functions = graph.groups.flat().filter((func) => !graph.hasUnknownCallers(func));
   // Constants and the lack of need for a result travel from callers to callees, and the lack of need for an argument back.
   for (const func of functions.toReversed()) {

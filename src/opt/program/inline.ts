@@ -8,13 +8,14 @@ import { flowOf } from "../../analysis/cfg";
 import { loopsOf } from "../../analysis/loops";
 import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
-import { NONE, type Value } from "../../ir/ids";
+import type { Value } from "../../ir/ids";
 import { ints } from "../../ir/memory";
 import type { Module } from "../../ir/module";
-import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { Copier } from "../edit/copier";
 import { removeUnreachableBlocks, sizeOf, splitBefore } from "../edit/flow";
+import { slotsOf } from "./references";
+import { removeUnusedFunctions } from "./unused-functions";
 
 /** Sizes in instructions. */
 const TINY = 16;
@@ -28,6 +29,7 @@ const FRAME_WORDS_IN_RECURSION = 64;
 const FRAME_WORDS = 1 << 16;
 
 export function inlineCalls(module: Module): void {
+  if (module.functions.length === 1) return;
   const graph = new CallGraph(module);
   const bodies = new Bodies(module);
   const isHot = findHotFunctions(graph, module);
@@ -101,11 +103,7 @@ class Bodies {
   }
 
   measure(func: Func): number {
-    let words = 0;
-    for (let value = func.first(func.entry); value !== NONE; value = func.next(value)) {
-      if (func.op(value) === Op.Slot) words += func.imm(value);
-    }
-    this.frameWords[func.id] = words;
+    this.frameWords[func.id] = slotsOf(func).reduce((words, slot) => words + func.imm(slot), 0);
     this.sizes[func.id] = sizeOf(func, flowOf(func).order, Number.POSITIVE_INFINITY);
     return this.sizes[func.id];
   }
@@ -142,9 +140,4 @@ export function copyFunction(source: Func, target: Func): void {
   for (const param of source.params) copier.bind(param, target.addParam(source.type(param)));
   const { returns } = copier.copyRegion(flowOf(source).order, target.addBlock(source.blockPosition(source.entry)));
   for (const { from, value } of returns) copier.builder.atEnd(from).return(value);
-}
-
-export function removeUnusedFunctions(module: Module): void {
-  const graph = new CallGraph(module);
-  module.functions = module.functions.filter((func) => graph.isReachable(func));
 }
