@@ -3,8 +3,9 @@
  * functions; the entry point and the Linux system calls are here. Link with riscv32.ld.
  */
 
-enum { SYS_READ = 63, SYS_WRITE = 64, SYS_EXIT_GROUP = 94, SYS_MMAP = 222, SYS_CLOCK_GETTIME64 = 403 };
+enum { SYS_READ = 63, SYS_WRITE = 64, SYS_EXIT_GROUP = 94, SYS_MUNMAP = 215, SYS_MMAP = 222, SYS_CLOCK_GETTIME64 = 403 };
 enum { READ_AND_WRITE = 3, PRIVATE_ANONYMOUS_UNRESERVED = 0x4022, MONOTONIC_CLOCK = 1, LAST_ERROR = 4095 };
+enum { BLOCK_HEADER_BYTES = 16, ABORTED_STATUS = 134 };
 
 static const int output_is_terminal = 0;
 
@@ -35,11 +36,40 @@ static int64_t microseconds(void) {
   return now[0] * 1000000 + (int32_t)now[1] / 1000;
 }
 
+/* Returns null if there is no room. */
+static char *map_zeros(size_t bytes) {
+  uintptr_t start = (uintptr_t)system_call(SYS_MMAP, 0, (long)bytes, READ_AND_WRITE, PRIVATE_ANONYMOUS_UNRESERVED);
+  return start < (uintptr_t)-LAST_ERROR ? (char *)start : NULL;
+}
+
+/*
+ * Compiled code calls the next three only for arrays too large for a frame, so each block is a mapping that starts
+ * with its size. They are weak because a program built by a C compiler may use the names.
+ */
+__attribute__((weak)) void *calloc(size_t count, size_t size) {
+  uint64_t bytes = (uint64_t)count * size + BLOCK_HEADER_BYTES;
+  char *block = bytes > SIZE_MAX ? NULL : map_zeros((size_t)bytes);
+  if (block == NULL) return NULL;
+  *(size_t *)block = (size_t)bytes;
+  return block + BLOCK_HEADER_BYTES;
+}
+
+__attribute__((weak)) void free(void *address) {
+  if (address == NULL) return;
+  char *block = (char *)address - BLOCK_HEADER_BYTES;
+  system_call(SYS_MUNMAP, (long)block, (long)*(size_t *)block, 0, 0);
+}
+
+__attribute__((weak)) void abort(void) {
+  flush_output();
+  for (;;) system_call(SYS_EXIT_GROUP, ABORTED_STATUS, 0, 0, 0);
+}
+
 /* The top of the largest stack that can be had, or else the top of the present one. */
 __attribute__((used)) static uintptr_t large_stack(uintptr_t present) {
   for (long size = 1 << 30; size > 1 << 24; size /= 2) {
-    uintptr_t stack = (uintptr_t)system_call(SYS_MMAP, 0, size, READ_AND_WRITE, PRIVATE_ANONYMOUS_UNRESERVED);
-    if (stack < (uintptr_t)-LAST_ERROR) return stack + (uintptr_t)size;
+    char *stack = map_zeros((size_t)size);
+    if (stack != NULL) return (uintptr_t)stack + (uintptr_t)size;
   }
   return present;
 }

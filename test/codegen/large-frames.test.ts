@@ -21,14 +21,20 @@ for (const target of ["x86_64", "i386", "aarch64", "riscv64", "riscv32"]) {
   });
 }
 
-testWithTools("i386: an array that moved to the heap works", "i386", async (t, toolchain) => {
-  const source = `int main() {
+/** Five calls would not fit the address space unless each freed its array. */
+const REPEATED = `
+  int last(int n) {
     int a[280000000];
-    a[0] = 3; a[279999999] = 4;
-    putarray(1, a); putint(a[279999999]);
-    return 0;
-  }`;
-  const { output } = compile(source, { target: "i386" });
-  t.regex(output, /calloc/);
-  t.deepEqual(await numbersPrinted(t, toolchain, output), [3, 4]);
-});
+    a[n] = 3; a[279999999] = n;
+    putarray(0, a);
+    return a[n] + a[279999999];
+  }
+  int main() { int n = 0; while (n < 5) { putint(last(n)); putch(32); n = n + 1; } return 0; }`;
+
+for (const target of ["i386", "riscv32"]) {
+  testWithTools(`${target}: an array on the heap works, and is freed`, target, async (t, toolchain) => {
+    const { output } = compile(REPEATED, { target, optimize: false });
+    t.regex(output, /calloc/);
+    t.deepEqual(await numbersPrinted(t, toolchain, output), [3, 4, 5, 6, 7]);
+  });
+}
