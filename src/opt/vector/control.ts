@@ -174,7 +174,7 @@ export class BodyWidener {
     const staying = this.maskOn(backEdge(func, loop)) as Parts;
     const left = exits.map((exit, at) => lanes.combine(Op.Or, carried[1 + at], this.maskOn(exit) as Parts));
     const kept = results.map((value, at) =>
-      lanes.blend(this.blockMasks.get(func.block(value)), lanes.partsOf(value), carried[1 + exits.length + at]),
+      lanes.blend(this.lanesComputing(value, loop), lanes.partsOf(value), carried[1 + exits.length + at]),
     );
     close();
     this.addInputs(carried.flat(), [staying, ...left, ...kept].flat());
@@ -183,6 +183,16 @@ export class BodyWidener {
     folder.atEnd(after);
     for (let at = 0; at < exits.length; at++) this.edgeMasks.set(exits[at], exits.length === 1 ? mask : left[at]);
     for (let at = 0; at < results.length; at++) lanes.vectors.set(results[at], kept[at]);
+  }
+
+  /**
+   * The lanes that may have computed a value in this iteration of `loop`. For one from an inner loop, those are all that
+   * entered it: the masks of its blocks tell only of its last iteration.
+   */
+  private lanesComputing(value: Value, loop: Loop): Mask {
+    const block = this.func.block(value);
+    const inner = loop.children.find((child) => child.contains(block));
+    return inner === undefined ? this.maskOf(block) : this.maskOn(entryEdge(this.func, inner));
   }
 
   /** The values of a loop that are used after it. */
