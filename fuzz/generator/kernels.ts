@@ -31,7 +31,7 @@ export function kernel(scope: Scope): Code | undefined {
     [3, () => streams(scope)],
     [3, () => matrixProduct(scope)],
     [2, () => scan(scope)],
-    [2, () => recurrence(scope)],
+    [3.5, () => recurrence(scope)],
     [1.5, () => repetition(scope)],
   ]);
 }
@@ -288,8 +288,28 @@ function recurrence(scope: Scope): Code | undefined {
       table.element(counters.map((counter) => `${counter} + ${random.pick(shifts)}`));
     const [cell, near] = [at(reach, reach, reach, 0), (): Part => at(0, reach, reach - 1, reach - 1)];
     const value = code`${near()} ${random.pick(["+", "-"])} ${random.chance(0.5) ? near() : expression(inner, table.type, 1)}`;
-    return random.chance(0.75) ? code`${cell} = ${value};` : code`if (${value} > ${cell}) ${cell} = ${value};`;
+    if (random.chance(0.25)) return code`if (${value} > ${cell}) ${cell} = ${value};`;
+    const beside = random.chance(0.7) && sideStore(inner, table, counters);
+    if (!beside) return code`${cell} = ${value};`;
+    const update = code`${cell} = ${value}${random.chance(0.5) ? code` + ${beside.cell}` : ""};`;
+    return random.chance(0.7) ? [beside.store, update] : [update, beside.store];
   });
+}
+
+/** An elementwise store to an array like `table`, which distribution may move to a loop of its own. */
+function sideStore(scope: Scope, table: Table, counters: readonly string[]): { cell: Part; store: Code } | undefined {
+  const other = scope.table(
+    ({ owner, type, writable, extents }) =>
+      writable && owner !== table.owner && type === table.type && extents.join() === table.extents.join(),
+  );
+  if (!other) return undefined;
+  const inputs = scope.inner();
+  inputs.plain = true;
+  inputs.recent = [];
+  if (scope.random.chance(0.8))
+    inputs.tables = inputs.tables.filter(({ owner }) => owner !== table.owner && owner !== other.owner);
+  const cell = other.element(counters);
+  return { cell, store: removable(code`${cell} = ${expression(inputs, other.type)};`) };
 }
 
 /** The three loops in any order, over matrices that need not be distinct; with a minimum it is Floyd-Warshall. */
