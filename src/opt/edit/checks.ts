@@ -1,45 +1,14 @@
-/** Code that goes ahead of a counted loop: its trip count, and the run-time checks of a proof about it. */
+/** The run-time checks of a proof about a loop, as code that goes ahead of it. */
 
 import type { Assumptions, Extent } from "../../analysis/assumptions";
-import type { CountedLoop } from "../../analysis/inductions";
 import type { Polynomial } from "../../analysis/polynomial";
 import type { Value } from "../../ir/ids";
-import { Dividend, Op } from "../../ir/opcodes";
-import { Type, WORD_BYTES } from "../../ir/types";
+import { Op } from "../../ir/opcodes";
+import { WORD_BYTES } from "../../ir/types";
 import type { Folder } from "../fold/folder";
+import type { TargetTraits } from "../traits";
 
-/**
- * How many iterations the loop is sure to run before its counter fails the test or wraps. That is all of them, unless
- * the counter spans 2^31 or more, or has a variable step that is not positive; then it may be 0.
- */
-export function emitTripCount(folder: Folder, { initial, limit, step, test }: CountedLoop): Value {
-  const { func } = folder;
-  const isFalling = func.isInt(step) && func.imm(step) < 0;
-  const [low, high] = isFalling ? [limit, initial] : [initial, limit];
-  const isInclusive = test === Op.Le || test === Op.Ge;
-  const span = folder.withInt(Op.Add, folder.binary(Op.Sub, high, low), isInclusive ? 1 : 0);
-  const clamped = folder.withInt(Op.Max, span, 0);
-  // From a constant of the right sign, a span that is really negative cannot wrap and look positive.
-  const cannotWrap = test === Op.Ne || func.isIntOf(low, 0) || (isInclusive && func.isIntOf(low, 1));
-  const values = cannotWrap ? clamped : folder.select(folder.binary(Op.Le, low, high), clamped, func.int(0));
-  const stride = func.isInt(step) ? func.int(Math.abs(func.imm(step))) : folder.withInt(Op.Max, step, 1);
-  if (func.isIntOf(stride, 1)) return values;
-
-  const whole = folder.emit(
-    Op.Div,
-    Type.I32,
-    folder.withInt(Op.Max, folder.withInt(Op.Add, values, -1), 0),
-    stride,
-    undefined,
-    Dividend.NonNegative,
-  );
-  const runs = folder.binary(
-    Op.And,
-    folder.withInt(Op.Gt, values, 0),
-    folder.withInt(Op.Gt, func.isInt(step) ? stride : step, 0),
-  );
-  return folder.select(runs, folder.withInt(Op.Add, whole, 1), func.int(0));
-}
+const WORDS_IN_32_BITS = 2 ** 30;
 
 export function emitPolynomial(folder: Folder, { terms, constant }: Polynomial): Value {
   let sum = folder.func.int(0);
@@ -51,7 +20,11 @@ export function emitPolynomial(folder: Folder, { terms, constant }: Polynomial):
 }
 
 /** A truth value that says whether the assumptions hold. It is constant if there are none. */
-export function emitChecks(folder: Folder, { checks, separations, magnitudes }: Assumptions): Value {
+export function emitChecks(
+  folder: Folder,
+  { checks, separations, magnitudes }: Assumptions,
+  target: TargetTraits,
+): Value {
   const { func } = folder;
   const signs = (op: Op, values: Value[]): Value => values.reduce((lhs, rhs) => folder.binary(op, lhs, rhs));
   // A sign bit stands for failure, so `|` demands all of several conditions and `&` any of them.
@@ -73,12 +46,19 @@ export function emitChecks(folder: Folder, { checks, separations, magnitudes }: 
     );
   }
   let holds = folder.withInt(Op.Ge, signs(Op.Or, failures), 0);
-  const isBelow = (first: Extent, second: Extent): Value => {
-    const end = folder.index(first.root, emitPolynomial(folder, first.high), WORD_BYTES);
-    return folder.binary(Op.ULt, end, folder.index(second.root, emitPolynomial(folder, second.low), WORD_BYTES));
-  };
+  const endOf = ({ root }: Extent, words: Polynomial): Value =>
+    folder.index(root, emitPolynomial(folder, words), WORD_BYTES);
+  const isBelow = (first: Extent, second: Extent): Value =>
+    folder.binary(Op.ULt, endOf(first, first.high), endOf(second, second.low));
   for (const [first, second] of separations) {
     holds = folder.binary(Op.And, holds, folder.binary(Op.Or, isBelow(first, second), isBelow(second, first)));
+  }
+  // An extent includes what skipped accesses would touch, so it may go around the end of a 32-bit memory.
+  for (const extent of target.pointerBytes === 4 ? separations.flat() : []) {
+    const { low, high } = extent;
+    const isShort = folder.withInt(Op.ULt, emitPolynomial(folder, high.minus(low)), WORDS_IN_32_BITS);
+    const isInOrder = folder.binary(Op.ULe, endOf(extent, low), endOf(extent, high));
+    holds = folder.binary(Op.And, holds, folder.binary(Op.And, isShort, isInOrder));
   }
   return holds;
 }

@@ -3,16 +3,15 @@
  * to the original's phis. The original then runs what is left over: everything, if a check has failed.
  */
 
-import type { Assumptions } from "../../analysis/assumptions";
 import { type CountedLoop, entryEdge, initialOf } from "../../analysis/inductions";
 import type { Func } from "../../ir/func";
 import { type Block, NO_BLOCK, NONE, type Value } from "../../ir/ids";
 import { Hint, Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import type { Folder } from "../fold/folder";
-import { emitChecks, emitTripCount } from "./checks";
 import { splitEdge } from "./flow";
 import { Mark } from "./loop-form";
+import { emitTripCount } from "./trip-counts";
 
 export class FastLoop {
   private readonly func: Func;
@@ -24,12 +23,12 @@ export class FastLoop {
   private readonly end: Value;
   private header = NO_BLOCK;
 
-  /** Leaves `folder` in the fast loop's preheader. `width` is a power of two. */
+  /** Leaves `folder` in the fast loop's preheader. `width` is a power of two. It runs only if the condition holds. */
   constructor(
     private readonly folder: Folder,
     private readonly counted: CountedLoop,
     private readonly width: number,
-    assumptions?: Assumptions,
+    emitCondition?: () => Value,
   ) {
     const { func } = folder;
     const { loop } = counted;
@@ -48,7 +47,7 @@ export class FastLoop {
     const initial = initialOf(func, loop, counted.counter);
     const trips = emitTripCount(folder, { ...counted, initial });
     this.guard(folder.withInt(Op.Ge, trips, width));
-    if (assumptions !== undefined) this.guard(emitChecks(folder, assumptions));
+    if (emitCondition !== undefined) this.guard(emitCondition());
     this.end = folder.binary(
       Op.Add,
       initial,

@@ -18,9 +18,10 @@ import { NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { keepOnlyEdge, redirectLike } from "../edit/flow";
 import { Mark } from "../edit/loop-form";
+import { buildTrips } from "../edit/trip-counts";
 import { Folder } from "../fold/folder";
 import type { Context } from "../pass";
-import { buildTrips, hasSilentIterations, hasUse, openEntry, setInitial } from "./counted";
+import { hasSilentIterations, hasUse, openEntry, setInitial } from "./counted";
 import { asModularSum, buildIsWellBehaved, buildModularSum, type ModularSum, Polynomials } from "./recurrences";
 import { type Edit, editLoops } from "./rounds";
 

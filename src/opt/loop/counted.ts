@@ -8,11 +8,9 @@ import { alwaysEnds, type CountedLoop, entryEdge, initialOf, nextOf, preheaderOf
 import { memoryInstructions } from "../../analysis/loop-memory";
 import type { Loop } from "../../analysis/loops";
 import type { Builder } from "../../ir/builder";
-import { exactLog2 } from "../../ir/evaluate";
 import type { Func } from "../../ir/func";
 import { type Block, NO_USE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
-import { Type } from "../../ir/types";
 import type { Copier } from "../edit/copier";
 import { reopen, splitEdge } from "../edit/flow";
 import { Folder } from "../fold/folder";
@@ -92,34 +90,4 @@ export function hasSilentIterations(func: Func, loop: Loop): boolean {
   const innerLoopsEnd = (outer: Loop): boolean =>
     outer.children.every((inner) => alwaysEnds(func, inner) && innerLoopsEnd(inner));
   return memoryInstructions(func, loop.blocks()).every(isSilent) && innerLoopsEnd(loop);
-}
-
-/**
- * How many iterations a counter with a constant step takes to pass its limit, as an unsigned number. The loop runs
- * at least that often, and more often only if the counter wraps around, which `cannotSkipLimit` rules out.
- */
-export function buildTrips(builder: Builder, { initial, limit, step, test }: CountedLoop): Value {
-  const { func } = builder;
-  const stride = Math.abs(func.imm(step));
-  const rises = func.imm(step) > 0;
-  const distanceTo = (end: Value): Value => builder.binary(Op.Sub, rises ? end : initial, rises ? initial : end);
-  if (test === Op.Ne) return distanceTo(limit);
-  const isStrict = test === Op.Lt || test === Op.Gt;
-  if (isStrict && stride === 1) return distanceTo(builder.binary(rises ? Op.Max : Op.Min, limit, initial));
-  const further = divideUnsigned(builder, builder.withInt(Op.Sub, distanceTo(limit), isStrict ? 1 : 0), stride);
-  return builder.select(builder.binary(test, initial, limit), builder.withInt(Op.Add, further, 1), func.int(0));
-}
-
-/** Half the dividend is not negative, and twice its quotient is at most one short. */
-function divideUnsigned(builder: Builder, dividend: Value, divisor: number): Value {
-  if (exactLog2(divisor) >= 0) return builder.withInt(Op.Shr, dividend, exactLog2(divisor));
-  const half = builder.withInt(Op.Div, builder.withInt(Op.Shr, dividend, 1), divisor);
-  const rest = builder.binary(Op.Sub, dividend, builder.withInt(Op.Mul, half, 2 * divisor));
-  const isShort = builder.emit(Op.ZeroExtend, Type.I32, builder.withInt(Op.UGe, rest, divisor));
-  return builder.binary(Op.Add, builder.withInt(Op.Mul, half, 2), isShort);
-}
-
-/** The counter after some iterations. */
-export function counterAfter(builder: Builder, { initial, step }: CountedLoop, trips: Value): Value {
-  return builder.binary(Op.Add, initial, builder.binary(Op.Mul, trips, step));
 }

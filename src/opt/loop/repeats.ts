@@ -17,18 +17,10 @@ import type { Func } from "../../ir/func";
 import type { Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { reopen } from "../edit/flow";
+import { buildTrips, counterAfter } from "../edit/trip-counts";
 import type { Folder } from "../fold/folder";
 import type { Context } from "../pass";
-import {
-  aheadOf,
-  buildTrips,
-  counterAfter,
-  hasSilentIterations,
-  hasUse,
-  jumpPast,
-  nextState,
-  setInitial,
-} from "./counted";
+import { aheadOf, hasSilentIterations, hasUse, jumpPast, nextState, setInitial } from "./counted";
 import { buildInclusion, coverConditions, type Inclusion } from "./covered-loads";
 import { type Edit, editLoops, isRarelyRun } from "./rounds";
 

@@ -12,8 +12,9 @@ import type { Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { normalLoops } from "../edit/loop-form";
+import { buildTrips } from "../edit/trip-counts";
 import type { Context } from "../pass";
-import { aheadOf, buildTrips, hasUse, replaceUsesOutside } from "./counted";
+import { aheadOf, hasUse, replaceUsesOutside } from "./counted";
 
 const WIDTH = 32;
 

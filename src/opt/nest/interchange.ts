@@ -56,7 +56,7 @@ export function interchangeLoops(func: Func, context: Context): void {
     return () => {
       const message = `interchanged with the loop inside it${proof.cost > 0 ? ", after a run-time check" : ""}`;
       context.remark?.(func.blockPosition(loop.header), message);
-      if (proof.cost > 0) addFallback(func, nest.outer, proof);
+      if (proof.cost > 0) addFallback(func, nest.outer, proof, context);
       exchange(func, nest);
     };
   });
@@ -93,13 +93,13 @@ function strideOf(func: Func, words: Polynomial, { counter, step }: CountedLoop)
 }
 
 /** A copy in the original order runs if the checks fail. */
-function addFallback(func: Func, counted: CountedLoop, assumptions: Assumptions): void {
+function addFallback(func: Func, counted: CountedLoop, assumptions: Assumptions, { target }: Context): void {
   const { loop } = counted;
   const copier = new Copier(func);
   const { builder } = copier;
   const entrance = openEntry(builder, loop);
   const fallback = func.addBlock();
-  builder.branch(emitChecks(builder, assumptions), entrance, fallback, Hint.Likely);
+  builder.branch(emitChecks(builder, assumptions, target), entrance, fallback, Hint.Likely);
   addVersion(copier, counted, fallback);
   const join = func.target(counted.exit);
   for (let block = fallback; block !== join; block = func.nextBlock(block)) func.addMarks(block, Mark.Remainder);

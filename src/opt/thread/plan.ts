@@ -11,6 +11,7 @@ import { Dividend, negated, Op } from "../../ir/opcodes";
 import { WORD_BYTES } from "../../ir/types";
 import { emitChecks } from "../edit/checks";
 import type { Folder } from "../fold/folder";
+import type { TargetTraits } from "../traits";
 import { type Carried, classifyCarried, type ModularStep } from "./carried";
 import { findPivot } from "./pivot";
 import { findScratch, type Scratch } from "./scratch";
@@ -86,9 +87,14 @@ function walksColumns(func: Func, { loop, counter }: CountedLoop, instructions: 
 }
 
 /** Whether the plan holds this time. `trips` is from `emitTripCount`. */
-export function emitConditions(folder: Folder, { counted, carried, assumptions }: Plan, trips: Value): Value {
+export function emitConditions(
+  folder: Folder,
+  { counted, carried, assumptions }: Plan,
+  trips: Value,
+  target: TargetTraits,
+): Value {
   const { func } = folder;
-  const conditions = assumptions.map((each) => emitChecks(folder, each));
+  const conditions = assumptions.map((each) => emitChecks(folder, each, target));
   if (counted.test !== Op.Ne && !cannotSkipLimit(func, counted)) {
     // Had the counter wrapped instead of reaching its limit, it would go on.
     const final = folder.binary(Op.Add, counted.initial, folder.binary(Op.Mul, trips, counted.step));

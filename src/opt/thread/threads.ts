@@ -14,8 +14,8 @@ import { NO_POSITION, NONE, type Value } from "../../ir/ids";
 import type { Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
-import { emitTripCount } from "../edit/checks";
 import { Mark, normalLoops, TALLEST_NEST } from "../edit/loop-form";
+import { emitTripCount } from "../edit/trip-counts";
 import { Folder } from "../fold/folder";
 import { type Context, remarkObstacle } from "../pass";
 import { type Decision, outline } from "./outline";
@@ -174,7 +174,7 @@ class Threader {
     const trips = emitTripCount(folder, counted);
     const all = folder.binary(Op.FMul, folder.emit(Op.IntToFloat, Type.F32, trips), each);
     const pays = eager ? func.bool(true) : folder.binary(Op.FLe, func.float(least), all);
-    const splits = folder.binary(Op.And, emitConditions(folder, plan, trips), pays);
+    const splits = folder.binary(Op.And, emitConditions(folder, plan, trips, this.context.target), pays);
     const decided = folder.select(splits, trips, func.int(0));
     const instructions: Value[] = [];
     for (let value = func.previous(end); value !== before; value = func.previous(value)) instructions.push(value);

@@ -24,9 +24,10 @@ import type { Func } from "../../ir/func";
 import { type Block, type Edge, NONE, type Value } from "../../ir/ids";
 import { hasEffect, Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
-import { emitChecks, emitTripCount } from "../edit/checks";
+import { emitChecks } from "../edit/checks";
 import { reopen, sizeOf, splitEdge } from "../edit/flow";
 import { Mark } from "../edit/loop-form";
+import { emitTripCount } from "../edit/trip-counts";
 import { Folder } from "../fold/folder";
 import type { Context } from "../pass";
 import type { TargetTraits } from "../traits";
@@ -154,7 +155,7 @@ export function addSkipping(plan: SkipPlan, target: TargetTraits): void {
   folder.before(func.last(start));
   const initial = initialOf(func, loop, counter);
   const trips = folder.select(
-    emitChecks(folder, plan.assumptions),
+    emitChecks(folder, plan.assumptions, target),
     emitTripCount(folder, { ...counted, initial }),
     func.int(0),
   );

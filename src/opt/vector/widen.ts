@@ -6,6 +6,7 @@ import type { Reduction } from "../../analysis/reductions";
 import { NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
+import { emitChecks } from "../edit/checks";
 import { FastLoop } from "../edit/fast-loop";
 import { Folder } from "../fold/folder";
 import type { TargetTraits } from "../traits";
@@ -28,7 +29,9 @@ interface Carried {
 export function widenLoop(shapes: Shapes, layout: Layout, assumptions: Assumptions, target: TargetTraits): void {
   const { func, counted } = shapes;
   const folder = new Folder(func);
-  const fast = new FastLoop(folder, counted, layout.lanes * layout.parts, assumptions);
+  const fast = new FastLoop(folder, counted, layout.lanes * layout.parts, () =>
+    emitChecks(folder, assumptions, target),
+  );
   const lanes = new Lanes(folder, shapes, layout);
   const serial = new Map<Value, Value>();
   const carried = fast.phis.map((phi, at) => {
