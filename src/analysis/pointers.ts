@@ -1,7 +1,7 @@
 /** Where pointers come from, and which instructions access memory through them. */
 
 import type { Func } from "../ir/func";
-import { NONE, type Value } from "../ir/ids";
+import { NO_USE, NONE, type Use, type Value } from "../ir/ids";
 import { Op } from "../ir/opcodes";
 import { isVector, Type, WORD_BYTES } from "../ir/types";
 
@@ -61,4 +61,30 @@ export function cannotTrap(func: Func, value: Value): boolean {
 export function constantLane(func: Func, value: Value): Value {
   const lane = func.op(value) === Op.Splat ? func.lhs(value) : value;
   return func.isInt(lane) ? lane : NONE;
+}
+
+export function slotsOf(func: Func): Value[] {
+  const slots: Value[] = [];
+  for (let value = func.first(func.entry); value !== NONE; value = func.next(value)) {
+    if (func.op(value) === Op.Slot) slots.push(value);
+  }
+  return slots;
+}
+
+/** The uses of `root` and of the addresses derived from it, other than to derive more. */
+export function finalUses(func: Func, root: Value): Use[] {
+  const uses: Use[] = [];
+  const pointers = [root];
+  for (let pointer = pointers.pop(); pointer !== undefined; pointer = pointers.pop()) {
+    for (let use = func.firstUse(pointer); use !== NO_USE; use = func.nextUse(use)) {
+      if (func.op(func.user(use)) === Op.Index) pointers.push(func.user(use));
+      else uses.push(use);
+    }
+  }
+  return uses;
+}
+
+export function isSamePlace(func: Func, first: Value, second: Value): boolean {
+  if (func.lhs(first) !== func.lhs(second) || func.imm(first) !== func.imm(second)) return false;
+  return accessedType(func, first) === accessedType(func, second);
 }

@@ -1,6 +1,7 @@
 /** Edits of the control-flow graph that keep phis right. */
 
 import { flowOf } from "../../analysis/cfg";
+import { slotsOf } from "../../analysis/pointers";
 import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import { type Block, type Edge, NO_BLOCK, NONE, type Value } from "../../ir/ids";
@@ -125,4 +126,19 @@ export function sizeOf(func: Func, blocks: readonly Block[], limit: number): num
     }
   }
   return size;
+}
+
+/** Moves all of the entry block but its slots to a new block. The entry is left without a terminator. */
+export function splitAtStart(func: Func): Block {
+  const slots = slotsOf(func);
+  const rest = splitBefore(func, func.first(func.entry));
+  for (const slot of slots) func.place(slot, func.entry, NONE);
+  return rest;
+}
+
+/** The `Return` that ends a block, or that its jump leads straight to; else `NONE`. */
+export function returnAfter(func: Func, block: Block): Value {
+  const last = func.last(block);
+  const exit = func.op(last) === Op.Jump ? func.firstAfterPhis(func.successor(block, 0)) : last;
+  return func.op(exit) === Op.Return ? exit : NONE;
 }

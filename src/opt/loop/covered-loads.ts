@@ -6,13 +6,12 @@
 import { dominatorsOf } from "../../analysis/dominators";
 import { asCounted, type CountedLoop, constantTrips, isInvariant, latchOf } from "../../analysis/inductions";
 import { type Loop, loopsOf } from "../../analysis/loops";
-import { rootOf, wordsOf } from "../../analysis/pointers";
+import { isSamePlace, rootOf, wordsOf } from "../../analysis/pointers";
 import type { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import type { Block, Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
-import { isSamePlace } from "../scalar/stores";
 
 /** The values of one subscript: an invariant, or those of a counter with invariant bounds that steps by one. */
 type Span = Value | CountedLoop;

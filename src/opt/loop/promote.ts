@@ -8,7 +8,7 @@ import { mayRead, mayWrite } from "../../analysis/alias";
 import { exitsOf, isInvariant, preheaderOf } from "../../analysis/inductions";
 import { forEachInLoop, memoryInstructions } from "../../analysis/loop-memory";
 import { type Loop, loopsOf } from "../../analysis/loops";
-import { accessedType, isAlwaysInBounds } from "../../analysis/pointers";
+import { accessedType, isAlwaysInBounds, isSamePlace } from "../../analysis/pointers";
 import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import { type Edge, NONE, type Value } from "../../ir/ids";
@@ -17,7 +17,6 @@ import { Type } from "../../ir/types";
 import { reopen, splitEdge } from "../edit/flow";
 import { normalLoops } from "../edit/loop-form";
 import { promoteSlots } from "../edit/ssa";
-import { isSamePlace } from "../scalar/stores";
 
 const MOST_CELLS = 24;
 const MOST_ACCESSES = 400;

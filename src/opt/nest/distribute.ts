@@ -7,7 +7,7 @@ import { mayShareObject } from "../../analysis/effects";
 import { asCounted, type CountedLoop, stepOf } from "../../analysis/inductions";
 import { latencyOf } from "../../analysis/latency";
 import { memoryInstructions } from "../../analysis/loop-memory";
-import { rootOf } from "../../analysis/pointers";
+import { isSamePlace, rootOf } from "../../analysis/pointers";
 import { asReduction } from "../../analysis/reductions";
 import type { Func } from "../../ir/func";
 import { NONE, type Value } from "../../ir/ids";
@@ -17,7 +17,6 @@ import { initialState, openEntry } from "../loop/counted";
 import { editLoops, isRarelyRun } from "../loop/rounds";
 import { movementOf } from "../loop/steps";
 import type { Context } from "../pass";
-import { isSamePlace } from "../scalar/stores";
 
 const MOST_ACCESSES = 24;
 /** The work that must move, as a sum of latencies, to pay for a second sweep. */

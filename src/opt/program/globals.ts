@@ -3,6 +3,7 @@
  * and a small one that only `main` uses becomes its local. Must be followed by `effects`.
  */
 
+import { finalUses } from "../../analysis/pointers";
 import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import { NO_USE, NONE, type Value } from "../../ir/ids";
@@ -11,7 +12,7 @@ import { type Global, initialBits, type Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { WORD_BYTES } from "../../ir/types";
 import { promoteLocals } from "../scalar/mem2reg";
-import { Access, accessOf, finalUses, GlobalAccesses, isCalled, mainOf, type Reference } from "./references";
+import { Access, accessOf, GlobalAccesses, isCalled, mainOf, type Reference } from "./references";
 
 /** An array up to this size may well be split into scalars once it is local. */
 const MOST_LOCAL_WORDS = 16;

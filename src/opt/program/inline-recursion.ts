@@ -6,7 +6,7 @@
 
 import { flowOf } from "../../analysis/cfg";
 import { loopsOf } from "../../analysis/loops";
-import { rootOf } from "../../analysis/pointers";
+import { rootOf, slotsOf } from "../../analysis/pointers";
 import { Ranges } from "../../analysis/ranges";
 import { Builder } from "../../ir/builder";
 import { Func } from "../../ir/func";
@@ -15,9 +15,9 @@ import { ints } from "../../ir/memory";
 import { hasEffect, Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { Copier } from "../edit/copier";
-import { removeUnreachableBlocks, sizeOf, splitBefore } from "../edit/flow";
+import { removeUnreachableBlocks, returnAfter, sizeOf, splitBefore } from "../edit/flow";
 import { copyFunction, inlineCall } from "./inline";
-import { callsTo, slotsOf } from "./references";
+import { callsTo } from "./references";
 
 /** Sizes in instructions. */
 const LARGEST_BASE_CASES = 20;
@@ -105,11 +105,10 @@ function successorsOf(func: Func, block: Block): Block[] {
 /** A block may have stores only if it returns at once. */
 function mayCopy(func: Func, block: Block): boolean {
   const last = func.last(block);
-  const exit = func.op(last) === Op.Jump ? func.firstAfterPhis(func.successor(block, 0)) : last;
   for (let value = func.first(block); value !== last; value = func.next(value)) {
     const op = func.op(value);
     if (op === Op.Slot || accessesFrame(func, value)) return false;
-    if (hasEffect(op) && (op !== Op.Store || func.op(exit) !== Op.Return)) return false;
+    if (hasEffect(op) && (op !== Op.Store || returnAfter(func, block) === NONE)) return false;
   }
   return true;
 }

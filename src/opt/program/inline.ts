@@ -6,6 +6,7 @@
 import { CallGraph } from "../../analysis/call-graph";
 import { flowOf } from "../../analysis/cfg";
 import { loopsOf } from "../../analysis/loops";
+import { slotsOf } from "../../analysis/pointers";
 import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import type { Value } from "../../ir/ids";
@@ -14,7 +15,6 @@ import type { Module } from "../../ir/module";
 import { Type } from "../../ir/types";
 import { Copier } from "../edit/copier";
 import { removeUnreachableBlocks, sizeOf, splitBefore } from "../edit/flow";
-import { slotsOf } from "./references";
 import { removeUnusedFunctions } from "./unused-functions";
 
 /** Sizes in instructions. */

@@ -4,6 +4,7 @@
  * room in the executable, and `main` stores the values.
  */
 
+import { slotsOf } from "../../analysis/pointers";
 import { Builder } from "../../ir/builder";
 import { Extern } from "../../ir/externs";
 import type { Func } from "../../ir/func";
@@ -11,10 +12,11 @@ import { NO_BLOCK, type Value } from "../../ir/ids";
 import type { Global, Module } from "../../ir/module";
 import { Hint, Op } from "../../ir/opcodes";
 import { Type, WORD_BYTES } from "../../ir/types";
+import { splitAtStart } from "../edit/flow";
 import { addTable } from "../edit/tables";
 import type { Context } from "../pass";
-import { findReferences, type Reference, slotsOf } from "./references";
-import { StartUp, splitAtStart } from "./start-up";
+import { findReferences, type Reference } from "./references";
+import { StartUp } from "./start-up";
 
 /** 2 GiB, less room for the code, a static libc and padding. */
 const STATIC_WORDS = (2 ** 31 - 2 ** 27) / WORD_BYTES;

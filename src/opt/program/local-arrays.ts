@@ -5,7 +5,7 @@
 
 import { dominatorsOf } from "../../analysis/dominators";
 import { effectsOf } from "../../analysis/effects";
-import { accessedType, isAlwaysInBounds } from "../../analysis/pointers";
+import { accessedType, finalUses, isAlwaysInBounds, slotsOf } from "../../analysis/pointers";
 import { Builder } from "../../ir/builder";
 import type { Func } from "../../ir/func";
 import { NONE, type Use, type Value } from "../../ir/ids";
@@ -15,7 +15,7 @@ import { WORD_BYTES } from "../../ir/types";
 import { removeUnreachableBlocks } from "../edit/flow";
 import { promoteSlots } from "../edit/ssa";
 import { addTable } from "../edit/tables";
-import { Access, accessOf, finalUses, slotsOf } from "./references";
+import { Access, accessOf } from "./references";
 
 const MOST_SPLIT_WORDS = 128;
 const MOST_CONSTANT_WORDS = 4096;

@@ -1,9 +1,9 @@
 /** Where the program names each global, and what it does with the memory there, also through array parameters. */
 
-import { isStore } from "../../analysis/pointers";
+import { finalUses, isStore } from "../../analysis/pointers";
 import { EXTERNS } from "../../ir/externs";
 import type { Func } from "../../ir/func";
-import { NO_USE, NONE, type Use, type Value } from "../../ir/ids";
+import type { Use, Value } from "../../ir/ids";
 import type { Global, Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
@@ -24,27 +24,6 @@ export function findReferences(module: Module): (Reference[] | undefined)[] {
     }
   }
   return references;
-}
-
-/** The uses of `root` and of the addresses derived from it, other than to derive more. */
-export function finalUses(func: Func, root: Value): Use[] {
-  const uses: Use[] = [];
-  const pointers = [root];
-  for (let pointer = pointers.pop(); pointer !== undefined; pointer = pointers.pop()) {
-    for (let use = func.firstUse(pointer); use !== NO_USE; use = func.nextUse(use)) {
-      if (func.op(func.user(use)) === Op.Index) pointers.push(func.user(use));
-      else uses.push(use);
-    }
-  }
-  return uses;
-}
-
-export function slotsOf(func: Func): Value[] {
-  const slots: Value[] = [];
-  for (let value = func.first(func.entry); value !== NONE; value = func.next(value)) {
-    if (func.op(value) === Op.Slot) slots.push(value);
-  }
-  return slots;
 }
 
 export function mainOf(module: Module): Func | undefined {

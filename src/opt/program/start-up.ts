@@ -1,21 +1,12 @@
 /** Adds code that runs once, ahead of everything in `main`, even if `main` calls itself. */
 
 import { Builder } from "../../ir/builder";
-import type { Func } from "../../ir/func";
-import { type Block, NO_BLOCK, NONE, type Value } from "../../ir/ids";
+import { NO_BLOCK, type Value } from "../../ir/ids";
 import type { Global, Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
-import { splitBefore } from "../edit/flow";
-import { isCalled, mainOf, slotsOf } from "./references";
-
-/** Moves all of the entry block but its slots to a new block. The entry is left without a terminator. */
-export function splitAtStart(func: Func): Block {
-  const slots = slotsOf(func);
-  const rest = splitBefore(func, func.first(func.entry));
-  for (const slot of slots) func.place(slot, func.entry, NONE);
-  return rest;
-}
+import { splitAtStart } from "../edit/flow";
+import { isCalled, mainOf } from "./references";
 
 export class StartUp {
   /** Where `main`'s own code begins, once `builder` has been asked for. */

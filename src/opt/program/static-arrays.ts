@@ -4,14 +4,14 @@
  */
 
 import { CallGraph } from "../../analysis/call-graph";
-import { rootOf } from "../../analysis/pointers";
+import { rootOf, slotsOf } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
 import { NONE, type Value } from "../../ir/ids";
 import { ints } from "../../ir/memory";
 import type { Module } from "../../ir/module";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
-import { mainOf, slotsOf } from "./references";
+import { mainOf } from "./references";
 
 const FEWEST_WORDS = 1 << 16;
 /** Frames reuse the same memory and static arrays do not, so there is a limit on all static data. */

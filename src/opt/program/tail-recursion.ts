@@ -8,10 +8,9 @@ import type { Func } from "../../ir/func";
 import { type Block, NO_BLOCK, NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
-import { removeUnreachableBlocks, reopen } from "../edit/flow";
+import { removeUnreachableBlocks, reopen, returnAfter, splitAtStart } from "../edit/flow";
 import { Folder } from "../fold/folder";
 import { callsTo } from "./references";
-import { splitAtStart } from "./start-up";
 
 interface TailCall {
   readonly call: Value;
@@ -41,12 +40,11 @@ function writesNothing(func: Func): boolean {
 
 /** What the function returns once it comes to the end of `block`; undefined if it has more to do. */
 function returnedAfter(func: Func, block: Block): Value | undefined {
-  const last = func.last(block);
-  const exit = func.op(last) === Op.Jump ? func.firstAfterPhis(func.successor(block, 0)) : last;
-  if (func.op(exit) !== Op.Return) return undefined;
+  const exit = returnAfter(func, block);
+  if (exit === NONE) return undefined;
   if (func.operandCount(exit) === 0) return NONE;
   const result = func.lhs(exit);
-  const isMerged = exit !== last && func.op(result) === Op.Phi && func.block(result) === func.block(exit);
+  const isMerged = exit !== func.last(block) && func.op(result) === Op.Phi && func.block(result) === func.block(exit);
   return isMerged ? func.phiInput(result, func.outgoing(block, 0)) : result;
 }
 

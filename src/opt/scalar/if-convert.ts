@@ -5,7 +5,7 @@
  */
 
 import { flowOf } from "../../analysis/cfg";
-import { cannotTrap } from "../../analysis/pointers";
+import { cannotTrap, isSamePlace } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
 import { type Block, type Edge, NO_BLOCK, NO_USE, NONE, type Value } from "../../ir/ids";
 import { Hint, Op } from "../../ir/opcodes";
@@ -13,7 +13,6 @@ import { isVector, Type } from "../../ir/types";
 import { absorbSuccessor, keepOnlyEdge } from "../edit/flow";
 import { Folder } from "../fold/folder";
 import type { Context } from "../pass";
-import { isSamePlace } from "./stores";
 
 /** What may be spent on selects and on work that turns out to be unneeded, in units of about one cycle. */
 const EARLY_BUDGET = 3;

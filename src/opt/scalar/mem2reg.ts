@@ -1,15 +1,13 @@
 /** Turns scalar locals into SSA values. SysY has no address-of, so only one-element arrays can fail the test. */
 
+import { slotsOf } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
-import { NO_USE, NONE, type Value } from "../../ir/ids";
+import { NO_USE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { promoteSlots } from "../edit/ssa";
 
 export function promoteLocals(func: Func): void {
-  const slots: Value[] = [];
-  for (let value = func.first(func.entry); value !== NONE; value = func.next(value)) {
-    if (func.op(value) === Op.Slot && func.imm(value) === 1 && isOnlyLoadedAndStored(func, value)) slots.push(value);
-  }
+  const slots = slotsOf(func).filter((slot) => func.imm(slot) === 1 && isOnlyLoadedAndStored(func, slot));
   promoteSlots(func, slots);
 }
 

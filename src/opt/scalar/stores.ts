@@ -1,35 +1,25 @@
 /** Dead store removal: stores that a later one overwrites unread, and all writes to a local array that nothing reads. */
 
 import { mayRead } from "../../analysis/alias";
-import { accessedType, isStore } from "../../analysis/pointers";
+import { finalUses, isSamePlace, isStore, slotsOf } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
-import { type Block, NO_BLOCK, NO_USE, NONE, type Value } from "../../ir/ids";
+import { type Block, NO_BLOCK, NONE, type Use, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 
 /** How many later stores of a block are kept in mind. */
 const WINDOW = 16;
 
 export function removeDeadStores(func: Func): void {
-  for (let value = func.first(func.entry); value !== NONE; value = func.next(value)) {
-    if (func.op(value) === Op.Slot) for (const write of writesIfNeverRead(func, value) ?? []) func.remove(write);
+  for (const slot of slotsOf(func)) {
+    const uses = finalUses(func, slot);
+    if (uses.every((use) => onlyWrites(func, use))) for (const use of uses) func.remove(func.user(use));
   }
   for (let block = func.entry; block !== NO_BLOCK; block = func.nextBlock(block)) removeOverwritten(func, block);
 }
 
-/** The instructions that write through `root`, if nothing else is done with it in this function. */
-export function writesIfNeverRead(func: Func, root: Value): Value[] | undefined {
-  const writes: Value[] = [];
-  const pointers = [root];
-  for (let pointer = pointers.pop(); pointer !== undefined; pointer = pointers.pop()) {
-    for (let use = func.firstUse(pointer); use !== NO_USE; use = func.nextUse(use)) {
-      const user = func.user(use);
-      const op = func.op(user);
-      if (op === Op.Index) pointers.push(user);
-      else if ((isStore(op) || op === Op.Clear || op === Op.Copy) && func.useIndex(use) === 0) writes.push(user);
-      else return undefined;
-    }
-  }
-  return writes;
+function onlyWrites(func: Func, use: Use): boolean {
+  const op = func.op(func.user(use));
+  return (isStore(op) || op === Op.Clear || op === Op.Copy) && func.useIndex(use) === 0;
 }
 
 function removeOverwritten(func: Func, block: Block): void {
@@ -44,9 +34,4 @@ function removeOverwritten(func: Func, block: Block): void {
       later = later.filter((store) => !mayRead(func, current, store));
     }
   }
-}
-
-export function isSamePlace(func: Func, first: Value, second: Value): boolean {
-  if (func.lhs(first) !== func.lhs(second) || func.imm(first) !== func.imm(second)) return false;
-  return accessedType(func, first) === accessedType(func, second);
 }

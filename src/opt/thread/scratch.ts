@@ -11,7 +11,7 @@ import { dominatorsOf } from "../../analysis/dominators";
 import { effectsOf, globalsAt, mayShareObject } from "../../analysis/effects";
 import { asCounted, type CountedLoop, isInvariant, latchOf } from "../../analysis/inductions";
 import { type Loop, loopsOf } from "../../analysis/loops";
-import { rootOf, wordsOf } from "../../analysis/pointers";
+import { isSamePlace, rootOf, wordsOf } from "../../analysis/pointers";
 import { Polynomial, ZERO } from "../../analysis/polynomial";
 import { type Interval, Subscripts } from "../../analysis/subscripts";
 import type { Func } from "../../ir/func";
@@ -19,7 +19,6 @@ import type { Block, Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
 import { isOnlyAddedTo } from "../loop/promote";
-import { isSamePlace } from "../scalar/stores";
 
 /** The copies are on the stack, also on the main thread's, which may have only 8 MB. */
 const MOST_WORDS = 1 << 18;

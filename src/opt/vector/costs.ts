@@ -5,13 +5,12 @@ import { asCounted, constantTrips, nextOf, stepOf } from "../../analysis/inducti
 import { latencyOf } from "../../analysis/latency";
 import { memoryInstructions } from "../../analysis/loop-memory";
 import type { Loop } from "../../analysis/loops";
-import { cannotTrap } from "../../analysis/pointers";
+import { cannotTrap, isSamePlace } from "../../analysis/pointers";
 import { exactLog2 } from "../../ir/evaluate";
 import type { Func } from "../../ir/func";
 import { type Block, NO_USE, NONE, type Value } from "../../ir/ids";
 import { Dividend, Op } from "../../ir/opcodes";
 import { WORD_BYTES } from "../../ir/types";
-import { isSamePlace } from "../scalar/stores";
 import type { TargetTraits } from "../traits";
 import { Shape, type Shapes } from "./shapes";
 
