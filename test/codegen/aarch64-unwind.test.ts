@@ -42,7 +42,7 @@ int getint(void) {
 `;
 
 testWithTools("a backtrace finds every caller", "aarch64", async (t, toolchain) => {
-  const { output } = compile(SOURCE, { target: "aarch64", debug: true, disablePasses: ["inline"] });
+  const { output } = compile(SOURCE, { target: "aarch64", debug: true, disablePasses: ["inline", "inline-recursion"] });
   const folder = folderWith(t, { "program.s": output, "runtime.c": RUNTIME });
   const [program, assembly, runtime] = ["program", "program.s", "runtime.c"].map((name) => join(folder, name));
   await toolchain.cc("-static", assembly, runtime, "-o", program);

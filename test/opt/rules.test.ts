@@ -150,7 +150,15 @@ test("divisions by constants and invariants are exact", (t) => {
         const lower = (func) => lowerConstantDivisions(func, { target });
         t.is(counterexample(dividing(op, divisor), lower, dividendsFor(divisor), [0]), undefined);
       }
-      t.is(counterexample(dividing(op), lowerInvariantDivisions, dividendsFor(divisor), [divisor]), undefined);
+      t.is(
+        counterexample(
+          dividing(op),
+          (func) => lowerInvariantDivisions(func, { target: TRAITS.x86_64 }),
+          dividendsFor(divisor),
+          [divisor],
+        ),
+        undefined,
+      );
     }
   }
 });

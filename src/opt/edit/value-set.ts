@@ -6,27 +6,30 @@ import { ints } from "../../ir/memory";
 import { isCommutative, Op } from "../../ir/opcodes";
 
 export class ValueSet {
+  /** Each member and its hash in turn. With the hash at hand, a search seldom reads a member that does not match. */
   private table: Int32Array;
   private count = 0;
   private found = 0;
 
   constructor(
     private readonly func: Func,
-    expectedSize = 32,
+    expectedSize = 16,
   ) {
-    this.table = ints(2 ** Math.ceil(Math.log2(expectedSize * 2)));
+    this.table = ints(2 ** Math.ceil(Math.log2(expectedSize * 4)));
   }
 
   /** The member that equals `value`; if there is none, `value` joins. */
   findOrAdd(value: Value): Value {
-    if (this.count * 2 >= this.table.length) this.grow();
+    if (this.count * 4 >= this.table.length) this.grow();
     const { table } = this;
-    let place = this.hash(value) & (table.length - 1);
-    for (; table[place] !== NONE; place = (place + 1) & (table.length - 1)) {
+    const hash = this.hash(value);
+    let place = (hash << 1) & (table.length - 1);
+    for (; table[place] !== NONE; place = (place + 2) & (table.length - 1)) {
       this.found = place;
-      if (this.areEqual(table[place] as Value, value)) return table[place] as Value;
+      if (table[place + 1] === hash && this.areEqual(table[place] as Value, value)) return table[place] as Value;
     }
     table[place] = value;
+    table[place + 1] = hash;
     this.count++;
     return value;
   }
@@ -64,10 +67,14 @@ export class ValueSet {
 
   private grow(): void {
     const old = this.table;
-    this.table = ints(old.length * 4);
-    this.count = 0;
-    for (let place = 0; place < old.length; place++) {
-      if (this.func.op(old[place] as Value) !== Op.Dead) this.findOrAdd(old[place] as Value);
+    const table = ints(old.length * 4);
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from] === NONE) continue;
+      let place = (old[from + 1] << 1) & (table.length - 1);
+      while (table[place] !== NONE) place = (place + 2) & (table.length - 1);
+      table[place] = old[from];
+      table[place + 1] = old[from + 1];
     }
+    this.table = table;
   }
 }

@@ -32,7 +32,7 @@ class Numbering {
   constructor(private readonly func: Func) {
     this.dominators = dominatorsOf(func);
     this.folder = new Folder(func);
-    this.seen = new ValueSet(func, Math.min(func.valueLimit / 2 + 1, 512));
+    this.seen = new ValueSet(func, func.valueLimit / 8 + 16);
     this.known = new KnownConditions(func, this.dominators);
   }
 
