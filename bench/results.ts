@@ -92,7 +92,7 @@ export function formatValue(value: number | null, unit: Unit): string {
   return `${value.toFixed(digits)}${unit === "x" || unit === "%" ? unit : ""}`;
 }
 
-export function headingOf({ heading, unit }: Column): string {
+function headingOf({ heading, unit }: Column): string {
   return unit === "ms" || unit === "MB" ? `${heading} (${unit})` : heading;
 }
 

@@ -45,14 +45,6 @@ function timed(work: () => unknown): number {
   return performance.now() - started;
 }
 
-/** Unlike the clock, this does not count what else the machine is doing. */
-function processorTime(work: () => unknown): number {
-  const before = process.cpuUsage();
-  work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1000;
-}
-
 /** Timings of `work`, at most `count` of them, and no more once `seconds` are used up. */
 function sample(count: number, seconds: number, work: (index: number) => unknown): number[] {
   const times: number[] = [];
@@ -145,7 +137,12 @@ export function endurance({ files, target, count }: Corpus & { count: number }):
   return { memory, outputs };
 }
 
-/** The memory is how far one compile raises the process's peak above that of the warm-up. */
+const GROWTH_RUNS = 5;
+
+/**
+ * The memory is how far the first compile raises the process's peak. Both sizes are timed equally often, since the
+ * JIT is still at work during the first runs of either.
+ */
 export function growth(request: { shape: string; count: number; target: TargetName }): {
   milliseconds: number;
   megabytes: number;
@@ -155,12 +152,12 @@ export function growth(request: { shape: string; count: number; target: TargetNa
     const source = { fileName: shape, bytes: Buffer.from(SHAPES[shape].program(size)) };
     return () => compileValid(source, { target });
   };
-  sample(40, 0.5, compileAt(SHAPES[shape].size / 10));
+  compileAt(2)();
   const work = compileAt(count);
   gc?.();
   const before = process.memoryUsage.rss();
-  const times = [processorTime(work)];
+  work();
   const megabytes = (process.resourceUsage().maxRSS * 1024 - before) / MEGABYTE;
-  sample(times[0] < 3000 ? 10 : 0, 1, () => times.push(processorTime(work)));
-  return { milliseconds: Math.min(...times), megabytes };
+  sample(60, 1, compileAt(SHAPES[shape].size));
+  return { milliseconds: Math.min(...sample(GROWTH_RUNS, 20, work)), megabytes };
 }

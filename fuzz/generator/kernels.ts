@@ -52,7 +52,7 @@ function nest(scope: Scope, outputs = scope.random.several(1, 2, () => outputTab
     inner.tables = inner.tables.filter((each) => !tables.some((own) => own.owner === each.owner));
   if (random.chance(0.9))
     inner.scalars = inner.scalars.filter((each) => !reduced.some((own) => own.text === each.text));
-  const carried = random.chance(0.08) && scope.scalar((each) => each.writable);
+  const carried = random.chance(0.15) && scope.scalar((each) => each.writable);
   if (carried) inner.scalars.push(carried);
   const isShown = scope.effectful && scope.runs === 1;
   const found = !header && isShown && random.chance(0.4) ? summary(scope) : undefined;
@@ -154,7 +154,7 @@ function accumulatingBody(scope: Scope, cells: readonly Scalar[], reductions: Re
   const work = random.attempt([
     [5, () => level(hidden, { outputs: [], reductions: [reduction(scope, total)] })],
     [1, () => level(hidden, { outputs: [], reductions })],
-    [2, () => dataDependentLoop(scope)],
+    [3, () => dataDependentLoop(scope)],
   ]);
   const kept = cells.filter((cell) => cell !== total && (cell.type === "float" || type === "int"));
   const stores = kept.map(({ text }) => removable(`${text} = ${total.text};`));

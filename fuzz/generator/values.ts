@@ -34,7 +34,7 @@ export function integerText(value: number): string {
   return value < 0 ? `(${value})` : String(value);
 }
 
-export function floatText(random: Random, edgeChance: number): string {
+function floatText(random: Random, edgeChance: number): string {
   if (random.chance(edgeChance)) return random.pick(EDGE_FLOATS);
   return random.chance(0.5) ? random.pick(PLAIN_FLOATS) : (random.fraction() * 20 - 10).toFixed(3);
 }

@@ -81,7 +81,7 @@ export function effectsOf(func: Func): Effects {
 }
 
 /** A global's bit in the masks; none if it is read-only. */
-export function globalBit(module: Module, id: number): number {
+function globalBit(module: Module, id: number): number {
   const bits = snapshotOf(module)?.globalBits;
   if (bits !== undefined && id < bits.length) return bits[id];
   return module.global(id).readOnly ? 0 : EVERYTHING;

@@ -37,7 +37,7 @@ const MOST_FACTS = 8;
 const DEEPEST = 4;
 
 /** Calls `assume` with each comparison or other truth value that is known because `condition` is `holds`. */
-export function forEachImplied(
+function forEachImplied(
   func: Func,
   condition: Value,
   holds: boolean,

@@ -21,7 +21,7 @@ export function memoryInstructions(func: Func, blocks: readonly Block[]): Value[
 }
 
 /** Whether control is sure to pass on from an instruction to the next. */
-export function alwaysContinues(func: Func, value: Value): boolean {
+function alwaysContinues(func: Func, value: Value): boolean {
   return func.op(value) === Op.Call ? effectsOf(func.callee(value)).alwaysReturns : !isBarrier(func, value);
 }
 

@@ -86,7 +86,7 @@ export function requireReadable(paths: readonly string[]): void {
 }
 
 /** Where this process builds a file before it takes its name. */
-export function partialPath(path: string): string {
+function partialPath(path: string): string {
   return join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}.${hashOf(path)}.partial`);
 }
 

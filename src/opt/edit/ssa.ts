@@ -137,7 +137,7 @@ export function blockOfUse(func: Func, use: Use): Block {
 }
 
 /** The instruction ahead of which a use needs its value. */
-export function placeOfUse(func: Func, use: Use): Value {
+function placeOfUse(func: Func, use: Use): Value {
   return func.op(func.user(use)) === Op.Phi ? func.last(blockOfUse(func, use)) : func.user(use);
 }
 

@@ -10,7 +10,7 @@ import { Type, WORD_BYTES } from "../../ir/types";
 import { isWithInt, rightInt } from "./match";
 
 /** Offsets and strides stay below this many bytes, so that sums of a few of them fit 32 bits. */
-export const OFFSET_LIMIT = 2 ** 29;
+const OFFSET_LIMIT = 2 ** 29;
 
 export function foldIndex(builder: Builder, base: Value, index: Value, stride: number): Value {
   const { func } = builder;

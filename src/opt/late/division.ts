@@ -109,7 +109,7 @@ function biasIfNegative(builder: Builder, dividend: Value, shift: number, select
 }
 
 /** The least precision of 32 or more at which m * d exceeds 2^p by no more than 2^(p - 31). */
-export function magicOf(divisor: number): { multiplier: number; precision: number } {
+function magicOf(divisor: number): { multiplier: number; precision: number } {
   let quotient = Math.floor(2 ** 32 / divisor);
   let remainder = 2 ** 32 % divisor;
   let precision = 32;

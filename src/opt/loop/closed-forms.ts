@@ -73,6 +73,9 @@ function planFormulas(func: Func, counted: CountedLoop, context: Context): Edit 
     if (modular === undefined) return undefined;
   }
   const known = phis.filter((phi) => polynomials.includes(phi));
+  // A loop that may go on must not steer by a variable that the formulas leave behind. Without branches, that is dead.
+  const leavesSome = known.length + (modular === undefined ? 0 : 1) < phis.length;
+  if (leavesSome && loop.blockCount > 2 && !(isSureToEnd && modular === undefined)) return undefined;
   return () => {
     const message = results.length === 0 ? "removed: nothing uses its results" : "replaced by a formula";
     context.remark?.(func.blockPosition(loop.header), message);

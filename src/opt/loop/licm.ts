@@ -3,12 +3,12 @@
  * most of a body is known only after rotation.
  */
 
-import { mayWrite, mayWriteInputsOf, writesMemory } from "../../analysis/alias";
+import { mayTouchObject, mayWrite, mayWriteInputsOf, writesMemory } from "../../analysis/alias";
 import { effectsOf } from "../../analysis/effects";
 import { isInvariant, preheaderOf } from "../../analysis/inductions";
 import { forEachInLoop, memoryInstructions } from "../../analysis/loop-memory";
 import type { Loop } from "../../analysis/loops";
-import { cannotTrap } from "../../analysis/pointers";
+import { cannotTrap, rootOf } from "../../analysis/pointers";
 import type { Func } from "../../ir/func";
 import type { Value } from "../../ir/ids";
 import { isPure, Op } from "../../ir/opcodes";
@@ -36,15 +36,24 @@ function hoistFrom(func: Func, loop: Loop): void {
     if (op === Op.Index) subscriptInvariantFirst(func, loop, value, place);
     const isReadOnlyCall = op === Op.Call && effectsOf(func.callee(value)).isReadOnly;
     isAfterOutput ||= op === Op.CallExtern || (op === Op.Call && !isReadOnlyCall);
-    if (!(isPure(op) || op === Op.Load || isReadOnlyCall) || !hasInvariantOperands(func, loop, value)) return;
+    if (
+      !(isPure(op) || op === Op.Load || op === Op.Gather || isReadOnlyCall) ||
+      !hasInvariantOperands(func, loop, value)
+    )
+      return;
     if (!isCertain && !cannotTrap(func, value)) return;
     if (op === Op.Load && !isUnchanged(value, mayWrite)) return;
+    if (op === Op.Gather && !isUnchanged(value, mayWriteObjectOf)) return;
     if (op === Op.Call) {
       const mayOvertake = effectsOf(func.callee(value)).alwaysReturns || (!isAfterOutput && loop.height === 1);
       if (!mayOvertake || !isUnchanged(value, mayWriteInputsOf)) return;
     }
     func.moveBefore(value, place);
   });
+}
+
+function mayWriteObjectOf(func: Func, write: Value, reader: Value): boolean {
+  return mayTouchObject(func, write, rootOf(func, func.lhs(reader)), true);
 }
 
 function hasInvariantOperands(func: Func, loop: Loop, value: Value): boolean {

@@ -48,13 +48,16 @@ export function findScratch(func: Func, { loop }: CountedLoop, instructions: rea
   const roots: Value[] = [];
   const tallies: Value[] = [];
   const assumptions: Assumptions[] = [];
+  let room = MOST_WORDS;
   for (const root of new Set(writers.map((each) => rootOf(func, func.lhs(each))))) {
     const words = wordsOf(func, root);
-    const proof = words > 0 && words <= MOST_WORDS ? new Coverage(subscripts, root).prove(instructions) : undefined;
+    const proof = words > 0 && words <= room ? new Coverage(subscripts, root).prove(instructions) : undefined;
     if (proof !== undefined) assumptions.push(proof);
-    else if (words > 0 && words <= MOST_TALLY_WORDS && isTally(func, root, instructions)) tallies.push(root);
+    else if (words > 0 && words <= Math.min(room, MOST_TALLY_WORDS) && isTally(func, root, instructions))
+      tallies.push(root);
     else continue;
     roots.push(root);
+    room -= words;
   }
 
   const isScratch = (pointer: Value): boolean => roots.includes(rootOf(func, pointer));
