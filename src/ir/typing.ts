@@ -126,6 +126,16 @@ function codesOf(op: Op): number[] {
 }
 
 export function isWellTyped(func: Func, value: Value): boolean {
+  const codes = codesOf(func.op(value));
+  if (codes.length === 0) return fitsSignature(func, value);
+  let code = encode([]);
+  for (let index = 0; index < func.operandCount(value); index++)
+    code = code * TYPE_NAMES.length + func.type(func.operand(value, index));
+  return codes.includes(code * TYPE_NAMES.length + func.type(value));
+}
+
+/** For the opcodes that take any number of operands. */
+function fitsSignature(func: Func, value: Value): boolean {
   const type = func.type(value);
   const operands: Type[] = [];
   for (let index = 0; index < func.operandCount(value); index++) operands.push(func.type(func.operand(value, index)));
@@ -148,6 +158,6 @@ export function isWellTyped(func: Func, value: Value): boolean {
     case Op.CallIndirect:
       return operands[0] === Type.Ptr;
     default:
-      return codesOf(func.op(value)).includes(encode([...operands, type]));
+      return false;
   }
 }
