@@ -7,6 +7,7 @@
  * functions and globals that are newer than the snapshot get the worst case.
  */
 
+import { INT_MAX } from "../ir/evaluate";
 import { EXTERNS } from "../ir/externs";
 import type { Func } from "../ir/func";
 import { NO_BLOCK, NONE, type Value } from "../ir/ids";
@@ -17,7 +18,7 @@ import { Type } from "../ir/types";
 import { CallGraph } from "./call-graph";
 import { alwaysEnds } from "./inductions";
 import { loopsOf } from "./loops";
-import { rootOf } from "./pointers";
+import { rootOf, wordsOf } from "./pointers";
 
 const EVERYTHING = -1;
 
@@ -37,6 +38,8 @@ export class Effects {
   readonly paramBits: number[] = [];
   readonly pointees: number[] = [];
   readonly peers: number[] = [];
+  /** By parameter number: how many words are sure to lie inside the array from where it points. */
+  readonly extents: number[] = [];
 
   /** It changes nothing that its caller or the world can see. */
   get isReadOnly(): boolean {
@@ -95,6 +98,11 @@ export function globalsAt(func: Func, root: Value): number {
   return op === Op.Slot ? 0 : EVERYTHING;
 }
 
+/** How many words from a root on are sure to be inside its array. The array may be longer. */
+export function extentAt(func: Func, root: Value): number {
+  return func.op(root) === Op.Param ? (effectsOf(func).extents[func.imm(root)] ?? 0) : wordsOf(func, root);
+}
+
 /** Whether two roots in one function may point into the same object, which something may write. */
 export function mayShareObject(func: Func, first: Value, second: Value): boolean {
   const firstOp = func.op(first);
@@ -151,6 +159,7 @@ function blankEffects(func: Func, graph: CallGraph): Effects {
     effects.paramBits.push(func.type(param) === Type.Ptr ? 1 << pointers++ : 0);
     effects.pointees.push(fromOutside);
     effects.peers.push(fromOutside);
+    effects.extents.push(fromOutside === 0 ? INT_MAX : 0);
   }
   effects.alwaysReturns = !graph.isRecursive(func) && loopsOf(func).innerFirst.every((loop) => alwaysEnds(func, loop));
   return effects;
@@ -244,7 +253,10 @@ function passPointees(func: Func, graph: CallGraph): boolean {
         if (mayShareObject(func, root, rootOf(func, func.operand(call, other)))) peers |= callee.paramBits[other];
       }
       const pointees = callee.pointees[index] | globalsAt(func, root);
-      changed ||= peers !== callee.peers[index] || pointees !== callee.pointees[index];
+      const extent = root === func.operand(call, index) ? Math.min(callee.extents[index], extentAt(func, root)) : 0;
+      changed ||=
+        peers !== callee.peers[index] || pointees !== callee.pointees[index] || extent !== callee.extents[index];
+      callee.extents[index] = extent;
       callee.peers[index] = peers;
       callee.pointees[index] = pointees;
     }

@@ -10,9 +10,9 @@ import { type Block, NONE, type Value } from "../ir/ids";
 import { Op } from "../ir/opcodes";
 import { Type, WORD_BYTES } from "../ir/types";
 import type { Assumptions } from "./assumptions";
+import { extentAt } from "./effects";
 import { type CounterTest, counterTestAt, initialOf, isInvariant, stepOf } from "./inductions";
 import { type Loop, type Loops, loopsOf } from "./loops";
-import { wordsOf } from "./pointers";
 import { Polynomial } from "./polynomial";
 
 const DEEPEST = 12;
@@ -107,7 +107,7 @@ export class Subscripts {
   assumeInBounds(access: Value, assumptions: Assumptions): boolean {
     const { func } = this;
     const { root, words } = this.addressOf(func.lhs(access), func.imm(access));
-    const size = wordsOf(func, root);
+    const size = extentAt(func, root);
     const interval =
       size > 0 && words !== undefined ? this.intervalOf(words, func.block(access), assumptions) : undefined;
     return (

@@ -21,7 +21,7 @@ export function hoistInvariants(func: Func): void {
   for (const loop of normalLoops(func)) hoistFrom(func, loop);
 }
 
-function hoistFrom(func: Func, loop: Loop): void {
+export function hoistFrom(func: Func, loop: Loop): void {
   const place = func.last(preheaderOf(func, loop));
   let writes: Value[] | undefined;
   const isUnchanged = (reader: Value, clobbers: typeof mayWrite): boolean => {

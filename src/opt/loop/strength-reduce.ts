@@ -31,6 +31,7 @@ import { Mark, normalLoops } from "../edit/loop-form";
 import { Folder } from "../fold/folder";
 import type { Context } from "../pass";
 import type { TargetTraits } from "../traits";
+import { hoistFrom } from "./licm";
 import { DEEPEST_STEP, emitFirstValue, movementOf, type Step } from "./steps";
 
 /** An address that moves by a step, in words. */
@@ -41,9 +42,12 @@ interface Walk {
 }
 
 export function reduceStrength(func: Func, { target }: Context): void {
+  const { revision } = func;
   for (const loop of normalLoops(func)) {
     if (loop.height === 1 && (func.marks(loop.header) & Mark.Remainder) === 0) new Reducer(func, loop, target).run();
   }
+  // What the preheaders now compute is often the same throughout the loop around them.
+  if (func.revision !== revision) for (const loop of normalLoops(func)) if (loop.height === 2) hoistFrom(func, loop);
 }
 
 class Reducer {

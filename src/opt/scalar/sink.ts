@@ -16,7 +16,7 @@ const MOST_STEPS = 12;
 const MOST_STEPS_FOR_ARRAYS = 200;
 
 export function sinkInstructions(func: Func): void {
-  for (const loop of loopsOf(func).innerFirst) if (loop.height === 1) delayUpdates(func, loop);
+  for (const loop of loopsOf(func).innerFirst) if (loop.height <= 2) delayUpdates(func, loop);
   const { order } = dominatorsOf(func).flow;
   for (let rank = order.length - 1; rank >= 0; rank--) {
     const block = order[rank];
@@ -40,10 +40,26 @@ function delayUpdates(func: Func, loop: Loop): void {
   for (let phi = func.first(loop.header); func.op(phi) === Op.Phi; phi = func.next(phi)) {
     const next = nextOf(func, loop, phi);
     const op = func.op(next);
-    const isSimple = op >= Op.Add && op <= Op.Shr && func.lhs(next) === phi && func.hasOneUse(next);
-    if (isSimple && loop.contains(func.block(next)) && !func.hasOneUse(phi) && next !== test)
+    const isSimple =
+      op >= Op.Add &&
+      op <= Op.Max &&
+      (func.lhs(next) === phi || func.rhs(next) === phi) &&
+      isOnlyCarried(func, loop, next);
+    if (isSimple && loopsOf(func).loopOf(func.block(next)) === loop && !func.hasOneUse(phi) && next !== test)
       func.moveBefore(next, test);
   }
+}
+
+/** Whether a value is needed only once the latch has ended: by the header's phis, or past the latch's own exit. */
+function isOnlyCarried(func: Func, loop: Loop, value: Value): boolean {
+  const latch = latchOf(func, loop);
+  let steps = MOST_STEPS;
+  for (let use = func.firstUse(value); use !== NO_USE; use = func.nextUse(use)) {
+    const home = blockOfUse(func, use);
+    const isLater = home === latch ? func.op(func.user(use)) === Op.Phi : dominatorsOf(func).dominates(latch, home);
+    if (!isLater || --steps < 0) return false;
+  }
+  return true;
 }
 
 /** Where `value` can go, given that it must come before every other use of `needed`. */

@@ -183,7 +183,7 @@ export function addSkipping(plan: SkipPlan, target: TargetTraits): void {
   folder.before(func.last(resume));
   const entry = func.edgeIndex(entryEdge(func, loop));
   for (let at = 0; at < phis.length; at++) func.setOperand(phis[at], entry, valueAt(at));
-  const paidOff = folder.withInt(Op.Ge, folder.binary(Op.Sub, reached, from), 2 * width);
+  const paidOff = folder.withInt(Op.Ge, folder.binary(Op.Sub, reached, from), 4 * width);
   const length = folder.select(
     paidOff,
     func.int(width),
