@@ -156,7 +156,10 @@ export function dataDependentLoop(scope: Scope): Code {
   const test = condition(scope);
   inner.runs *= most;
   inner.loop = undefined;
-  const body = [statements(inner, 1, 3), inner.allowance >= 2 && scope.random.chance(0.3) ? dataDependentLoop(inner) : NOTHING];
+  const body = [
+    statements(inner, 1, 3),
+    inner.allowance >= 2 && scope.random.chance(0.3) ? dataDependentLoop(inner) : NOTHING,
+  ];
   const counted = place(scope);
   const after = counted ? removable(code`${counted.text} = ${counted.text} + ${steps};`) : NOTHING;
   return removable(

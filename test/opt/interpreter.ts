@@ -6,6 +6,7 @@ import { bitsOfFloat, floatOfBits, Type } from "../../src/ir/types";
 export const UNDEFINED = Symbol("undefined behaviour");
 
 const unsigned = (value) => BigInt.asUintN(32, value);
+const magnitude = (value) => (value < 0n ? -value : value);
 
 const MEANINGS = {
   [Op.Add]: (a, b) => a + b,
@@ -20,8 +21,8 @@ const MEANINGS = {
   [Op.Shl]: (a, b) => a << b,
   [Op.Sar]: (a, b) => a >> b,
   [Op.Shr]: (a, b) => unsigned(a) >> b,
-  [Op.Min]: (a, b) => (a < b ? a : b),
-  [Op.Max]: (a, b) => (a > b ? a : b),
+  [Op.Min]: (a, b) => (a + b - magnitude(a - b)) / 2n,
+  [Op.Max]: (a, b) => (a + b + magnitude(a - b)) / 2n,
   [Op.Eq]: (a, b) => a === b,
   [Op.Ne]: (a, b) => a !== b,
   [Op.Lt]: (a, b) => a < b,
