@@ -13,7 +13,9 @@ export async function buildWasm(): Promise<void> {
     ...["--outFile", "dist/asm-core.wasm"],
     ...["--runtime", "stub"],
     ...["--optimizeLevel", "3"],
-    ...["--initialMemory", "8"],
+    // 16 MiB, which cost nothing until touched. Growth detaches a buffer, and after the first detachment in a process
+    // V8 throws away its optimized code and adds a check to every typed-array access.
+    ...["--initialMemory", "256"],
     ...["--use", "abort="],
     "--noAssert",
   ]);
