@@ -3,9 +3,8 @@
 import { verifyFunction } from "../analysis/verifier";
 import type { Func } from "../ir/func";
 import { InternalError } from "../ir/internal-error";
-import { Table } from "../ir/memory";
 import type { Module } from "../ir/module";
-import type { Context, Pass, Remark } from "./pass";
+import type { Context, FunctionPass, Pass, Remark } from "./pass";
 import { PIPELINE } from "./pipeline";
 import type { TargetTraits } from "./traits";
 
@@ -41,7 +40,9 @@ export function runPasses(module: Module, passes: readonly Pass[], options: Opti
 class Driver {
   private readonly context: Context;
   /** For each pass, how it left each function. */
-  private readonly revisionsAfter = new Map<Pass, Table<number>>();
+  private readonly revisionsAfter = new Map<Pass, number[]>();
+  /** For each function, the names of the passes that have changed it. */
+  private readonly changedBy: string[][] = [];
   private passName = "lower";
   private func: Func | undefined = undefined;
 
@@ -79,13 +80,16 @@ class Driver {
     this.revisionsAfter.clear();
   }
 
-  private runOnFunctions(pass: Pass): void {
-    const revisions = this.revisionsAfter.get(pass) ?? new Table(this.module.functionLimit);
+  private runOnFunctions(pass: FunctionPass): void {
+    const revisions = this.revisionsAfter.get(pass) ?? [];
     this.revisionsAfter.set(pass, revisions);
     for (const func of this.module.functions) {
-      if (revisions.get(func.id) === func.revision) continue;
+      const { id, revision } = func;
+      this.changedBy[id] ??= [];
+      if (revisions[id] === revision || pass.onlyAfter?.every((name) => !this.changedBy[id].includes(name))) continue;
       this.runOne(pass, func);
-      revisions.set(func.id, func.revision);
+      revisions[id] = func.revision;
+      if (func.revision !== revision) this.changedBy[id].push(pass.name);
     }
   }
 

@@ -43,6 +43,8 @@ interface PassBase {
 
 export interface FunctionPass extends PassBase {
   readonly run: (func: Func, context: Context) => void;
+  /** For a costly repeat: it leaves out the functions that none of the passes with these names has changed. */
+  readonly onlyAfter?: readonly string[];
 }
 
 export interface ModulePass extends PassBase {

@@ -22,7 +22,7 @@ import { unswitchLoops } from "./loop/unswitch";
 import { distributeLoops } from "./nest/distribute";
 import { fuseLoops } from "./nest/fuse";
 import { interchangeLoops } from "./nest/interchange";
-import type { Context, Pass } from "./pass";
+import type { Context, FunctionPass, Pass } from "./pass";
 import { trimSignatures } from "./program/arguments";
 import { evaluateCalls } from "./program/evaluate-calls";
 import { simplifyGlobals } from "./program/globals";
@@ -58,7 +58,7 @@ const isNative = ({ target }: Context): boolean => !target.portable;
 const GVN: Pass = { name: "gvn", run: numberValues };
 const DCE: Pass = { name: "dce", run: removeDeadCode };
 const SIMPLIFY_CFG: Pass = { name: "simplify-cfg", run: simplifyFlow };
-const SCCP: Pass = { name: "sccp", run: propagateRanges };
+const SCCP: FunctionPass = { name: "sccp", run: propagateRanges };
 const LOADS: Pass = { name: "loads", run: removeRedundantLoads };
 const SELECTS: Pass = { name: "selects", run: formSelects };
 const REASSOCIATE: Pass = { name: "reassociate", run: reassociate };
@@ -108,7 +108,8 @@ const SCALAR_PASSES: readonly Pass[] = [
   { name: "local-arrays", run: simplifyLocalArrays },
   { name: "stores", run: removeDeadStores },
   DCE,
-  SCCP,
+  // A second look pays where constants have been uncovered since the first.
+  { ...SCCP, onlyAfter: ["unroll-fully", "local-arrays", "reassociate"] },
   SIMPLIFY_CFG,
   LICM,
 ];

@@ -59,3 +59,21 @@ test("every folder is named after a pass", (t) => {
     [],
   );
 });
+
+test("a pass with `onlyAfter` sees only the functions that those passes changed", (t) => {
+  const module = parseModule(`
+    func @wasteful(%x: i32) -> i32 {
+    entry:
+      %unused = mul i32 %x, %x
+      return %x
+    }
+    func @tidy(%x: i32) -> i32 {
+    entry:
+      return %x
+    }`);
+  const seen = [];
+  const watch = (name) => ({ name: "watch", onlyAfter: [name], run: (func) => seen.push(`${name} ${func.name}`) });
+  const passes = [PIPELINE.find((pass) => pass.name === "dce"), watch("dce"), watch("gvn")];
+  runPasses(module, passes, { target: TRAITS.x86_64, optimize: true });
+  t.deepEqual(seen, ["dce wasteful"]);
+});
