@@ -45,7 +45,7 @@ export class Assumptions {
 
   /** Assumes that a polynomial is not negative. */
   require(polynomial: Polynomial): boolean {
-    return this.requireAny([[polynomial]]);
+    return polynomial.isConstant ? polynomial.constant >= 0 : this.requireAny([[polynomial]]);
   }
 
   /**

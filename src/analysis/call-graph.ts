@@ -16,7 +16,7 @@ export class CallGraph {
   readonly groups: Func[][] = [];
 
   private readonly calls: Value[][];
-  private readonly sites: CallSite[][];
+  private readonly sites: CallSite[][] = [];
   /** The functions that each one calls or takes the address of. */
   private readonly references: Func[][];
   private readonly addressTaken: Int32Array;
@@ -27,7 +27,7 @@ export class CallGraph {
   constructor(module: Module) {
     this.calls = new Array(module.functionLimit);
     this.references = new Array(module.functionLimit);
-    this.sites = Array.from({ length: module.functionLimit }, () => []);
+    for (let id = 0; id < module.functionLimit; id++) this.sites.push([]);
     this.addressTaken = ints(module.functionLimit);
     this.refersToItself = ints(module.functionLimit);
     this.groupNumbers = ints(module.functionLimit);
@@ -96,18 +96,16 @@ export class CallGraph {
   }
 
   private scan(func: Func): void {
-    const calls: Value[] = [];
+    const calls = func.valuesWith(Op.Call);
     const references: Func[] = [];
-    for (let value = 1 as Value; value < func.valueLimit; value++) {
-      const op = func.op(value);
-      if (op === Op.Call) {
-        calls.push(value);
-        this.sites[func.imm(value)].push({ caller: func, call: value });
-        references.push(func.callee(value));
-      } else if (op === Op.FuncAddress && func.isUsed(value)) {
-        this.addressTaken[func.imm(value)] = 1;
-        references.push(func.callee(value));
-      }
+    for (const call of calls) {
+      this.sites[func.imm(call)].push({ caller: func, call });
+      references.push(func.callee(call));
+    }
+    for (const address of func.valuesWith(Op.FuncAddress)) {
+      if (!func.isUsed(address)) continue;
+      this.addressTaken[func.imm(address)] = 1;
+      references.push(func.callee(address));
     }
     this.calls[func.id] = calls;
     this.references[func.id] = references;

@@ -2,7 +2,7 @@
 
 import { INT_MAX, INT_MIN } from "../ir/evaluate";
 import type { Func } from "../ir/func";
-import { type Block, type Edge, NO_BLOCK, NO_EDGE, NONE, type Value } from "../ir/ids";
+import { type Block, type Edge, NO_EDGE, NONE, type Value } from "../ir/ids";
 import { negated, Op, swapped } from "../ir/opcodes";
 import { Type } from "../ir/types";
 import { dominatorsOf } from "./dominators";
@@ -116,10 +116,14 @@ export function cannotSkipLimit(func: Func, { step, test, limit }: CounterTest):
 /** Whether a loop is sure to be left, provided that each of its iterations ends. */
 export function alwaysEnds(func: Func, loop: Loop): boolean {
   if (backEdge(func, loop) === NO_EDGE) return false;
-  const dominators = dominatorsOf(func);
-  for (let block = latchOf(func, loop); block !== NO_BLOCK && loop.contains(block); block = dominators.parent(block)) {
+  const endsAt = (block: Block): boolean => {
     const test = counterTestAt(func, loop, block);
-    if (test !== undefined && cannotSkipLimit(func, test)) return true;
+    return test !== undefined && cannotSkipLimit(func, test);
+  };
+  // Most tests are at the top or the bottom, and finding those takes no dominator tree.
+  if (endsAt(loop.header)) return true;
+  for (let block = latchOf(func, loop); loop.contains(block); block = dominatorsOf(func).parent(block)) {
+    if (endsAt(block)) return true;
   }
   return false;
 }
@@ -128,6 +132,8 @@ export function alwaysEnds(func: Func, loop: Loop): boolean {
 export function exitsOf(func: Func, loop: Loop): Edge[] {
   const exits: Edge[] = [];
   for (const block of loop.blocks()) {
+    // A block with one way on is in the loop only because that way is.
+    if (func.successorCount(block) === 1) continue;
     for (let index = func.successorCount(block) - 1; index >= 0; index--) {
       if (!loop.contains(func.successor(block, index))) exits.push(func.outgoing(block, index));
     }

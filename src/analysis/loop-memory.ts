@@ -3,9 +3,8 @@
 import type { Func } from "../ir/func";
 import { type Block, NONE, type Value } from "../ir/ids";
 import { Op } from "../ir/opcodes";
-import { dominatorsOf } from "./dominators";
 import { effectsOf, isBarrier } from "./effects";
-import { alwaysEnds, latchOf } from "./inductions";
+import { alwaysEnds } from "./inductions";
 import { type Loop, loopsOf } from "./loops";
 
 /** The loads, stores, block operations and calls in some blocks, in order. */
@@ -26,26 +25,28 @@ function alwaysContinues(func: Func, value: Value): boolean {
 }
 
 /**
- * Calls `visit` with each instruction of a loop outside its inner loops, in order, and with whether it is sure to run
- * once the loop is entered. The visitor may move its instruction.
+ * Calls `visit` with each instruction of a loop in normal form outside its inner loops, in order, and with whether it
+ * is sure to run once the loop is entered. The visitor may move its instruction.
  */
 export function forEachInLoop(func: Func, loop: Loop, visit: (value: Value, isCertain: boolean) => void): void {
   const loops = loopsOf(func);
-  const dominators = dominatorsOf(func);
-  const latch = latchOf(func, loop);
   let isUnbroken = true;
+  /** The furthest place that the edges so far lead to. A block ahead of it can be gone around. */
+  let reach = 0;
   for (const block of loop.blocks()) {
     const owner = loops.loopOf(block) as Loop;
     if (isUnbroken && owner !== loop && owner.header === block) isUnbroken = alwaysEnds(func, owner);
-    const isOnEveryPath = dominators.dominates(block, latch);
+    const isOnEveryPath = isUnbroken && loops.place(block) >= reach;
     for (let value = func.first(block), next = value; value !== NONE && (owner === loop || isUnbroken); value = next) {
       next = func.next(value);
-      const continues = func.op(value) < Op.Call || alwaysContinues(func, value);
+      const continues: boolean = isUnbroken && (func.op(value) < Op.Call || alwaysContinues(func, value));
       if (owner === loop) visit(value, isUnbroken && isOnEveryPath);
-      isUnbroken &&= continues;
+      isUnbroken = continues;
     }
-    for (let index = func.successorCount(block); index > 0; index--) {
-      isUnbroken &&= loop.contains(func.successor(block, index - 1));
+    for (let index = 0; isUnbroken && index < func.successorCount(block); index++) {
+      const to = func.successor(block, index);
+      isUnbroken = loop.contains(to);
+      reach = Math.max(reach, loops.place(to));
     }
   }
 }

@@ -16,6 +16,7 @@ export class Loop {
   /** The loop's blocks, those of inner loops included, are `Loops.order` from `start`, for `blockCount`. */
   start = 0;
   blockCount = 0;
+  private members: readonly Block[] | undefined = undefined;
 
   constructor(
     private readonly forest: Loops,
@@ -26,13 +27,15 @@ export class Loop {
 
   /** False for `NO_BLOCK` and for blocks made after the analysis. */
   contains(block: Block): boolean {
-    const distance = this.forest.place(block) - this.start;
-    return distance >= 0 && distance < this.blockCount;
+    const { places } = this.forest;
+    const distance = block < places.length ? places[block] - this.start : 0;
+    return distance > 0 && distance <= this.blockCount;
   }
 
   /** The header first, then in an order that follows every forward edge. */
-  blocks(): Block[] {
-    return this.forest.order.slice(this.start, this.start + this.blockCount);
+  blocks(): readonly Block[] {
+    this.members ??= this.forest.order.slice(this.start, this.start + this.blockCount);
+    return this.members;
   }
 }
 
@@ -42,11 +45,11 @@ export class Loops {
   readonly outermost: Loop[] = [];
   /** The reachable blocks in an order that follows every forward edge and keeps each loop together. */
   readonly order: Block[];
+  /** One more than each block's place in `order`. */
+  readonly places: Int32Array;
 
   /** One more than the id of each block's innermost loop. */
   private readonly owners: Int32Array;
-  /** One more than each block's place in `order`. */
-  private readonly places: Int32Array;
 
   constructor(func: Func) {
     const flow = flowOf(func);
@@ -54,7 +57,7 @@ export class Loops {
     this.places = ints(func.blockLimit);
     this.order = flow.order.slice();
     const enclosing = ints(func.blockLimit);
-    for (let rank = flow.order.length - 1; rank > 0; rank--) this.discover(func, flow, flow.order[rank], enclosing);
+    for (let at = flow.headers.length - 1; at >= 0; at--) this.discover(func, flow, flow.headers[at], enclosing);
     this.arrange(flow);
   }
 
@@ -78,18 +81,15 @@ export class Loops {
   }
 
   /**
-   * Collects the loop of `header`, if it has one, by walking back from the back edges. `enclosing` leads from each
+   * Collects the loop of `header` by walking back from the back edges. `enclosing` leads from each
    * block of a finished loop toward its outermost header, so that the walk steps over inner loops.
    */
   private discover(func: Func, flow: Flow, header: Block, enclosing: Int32Array): void {
-    let pending: Block[] | undefined;
+    const pending: Block[] = [];
     for (let index = 0; index < func.predecessorCount(header); index++) {
       const from = func.predecessor(header, index);
-      if (flow.rank(from) < flow.rank(header)) continue;
-      pending ??= [];
-      pending.push(from);
+      if (flow.rank(from) >= flow.rank(header)) pending.push(from);
     }
-    if (pending === undefined) return;
 
     const loop = new Loop(this, this.innerFirst.length, header);
     this.owners[header] = this.innerFirst.push(loop);

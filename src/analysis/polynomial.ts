@@ -47,6 +47,7 @@ export class Polynomial {
   plus(other: Polynomial, scale = 1): Polynomial {
     const constant = this.constant + scale * other.constant;
     if (other.terms.length === 0 || scale === 0) return new Polynomial(constant, this.terms);
+    if (this.terms.length === 0 && scale === 1) return new Polynomial(constant, other.terms);
     const terms: Term[] = [];
     let at = 0;
     for (const { coefficient, factors } of other.terms) {
@@ -73,6 +74,8 @@ export class Polynomial {
   }
 
   times(other: Polynomial): Polynomial {
+    if (this.terms.length === 0) return other.scaled(this.constant);
+    if (other.terms.length === 0) return this.scaled(other.constant);
     let product = this.scaled(other.constant).plus(other.shifted(-other.constant), this.constant);
     for (const left of this.terms) {
       for (const right of other.terms) {
@@ -107,7 +110,8 @@ export class Polynomial {
 
   /** Whether some factor passes the test. */
   mentions(test: (atom: Value) => boolean): boolean {
-    return this.terms.some((term) => term.factors.some(test));
+    for (const { factors } of this.terms) for (const factor of factors) if (test(factor)) return true;
+    return false;
   }
 
   /** Whether the two differ by a constant at most. */

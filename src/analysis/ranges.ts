@@ -46,7 +46,6 @@ export class Ranges {
   /** The last sweep that took a forward edge, or a back edge, to each block. */
   private readonly reached: Int32Array;
   private readonly repeated: Int32Array;
-  private readonly headers: Int32Array;
   private sweep = 0;
   private isStable = false;
   private isFinal = false;
@@ -64,7 +63,6 @@ export class Ranges {
     this.phis = new RangeTable(96);
     this.reached = ints(func.blockLimit);
     this.repeated = ints(func.blockLimit);
-    this.headers = ints(func.blockLimit);
   }
 
   /**
@@ -72,15 +70,7 @@ export class Ranges {
    * at that instruction. The visitor may replace it and change its operands, but not the control flow.
    */
   run(visit: (value: Value) => void): void {
-    let hasLoops = false;
-    const { flow } = this.dominators;
-    for (const block of flow.order) {
-      for (let index = this.func.predecessorCount(block) - 1; index >= 0; index--) {
-        if (flow.rank(this.func.predecessor(block, index)) < flow.rank(block)) continue;
-        this.headers[block] = 1;
-        hasLoops = true;
-      }
-    }
+    const hasLoops = this.dominators.flow.headers.length > 0;
     while (hasLoops && !this.isStable) this.sweepOnce(undefined);
     this.isFinal = true;
     this.sweepOnce(visit);
@@ -149,7 +139,7 @@ export class Ranges {
     const { func, phis, result, lhs } = this;
     const at = this.phiNumbers[phi];
     phis.read(at + PhiEntry.Forward, result);
-    if (this.headers[block] === 0) return result;
+    if (!this.dominators.flow.isHeader(block)) return result;
     // What the back edges brought under the assumption is still true, and often tighter than the assumption.
     if (this.isFinal)
       return this.repeated[block] === this.sweep - 1 ? result.join(phis.read(at + PhiEntry.Back, lhs)) : result;
@@ -189,7 +179,7 @@ export class Ranges {
   private follow(edge: Edge, condition: Value, holds: boolean): void {
     const { func, phis, result, lhs } = this;
     const to = func.target(edge);
-    const isBack = this.headers[to] !== 0 && this.dominators.dominates(to, func.source(edge));
+    const isBack = this.dominators.flow.isHeader(to) && this.dominators.dominates(to, func.source(edge));
     if (isBack && this.isFinal) return;
     const sweeps = isBack ? this.repeated : this.reached;
     const isFirst = sweeps[to] !== this.sweep;

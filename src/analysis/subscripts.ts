@@ -35,6 +35,8 @@ export interface Interval {
 export class Subscripts {
   private readonly loops: Loops;
   private readonly known = new Map<Value, Polynomial | undefined>();
+  /** The values of each loop's counter, and the assumptions that they rest on. */
+  private readonly counters = new Map<Loop, { values: Interval | undefined; assumptions: Assumptions }>();
 
   constructor(
     readonly func: Func,
@@ -77,6 +79,7 @@ export class Subscripts {
     let high: Polynomial | undefined = polynomial;
     // From the inside out, since an inner loop's bounds may mention outer counters.
     for (let loop = this.loops.loopOf(block); loop !== undefined && loop !== this.loop.parent; loop = loop.parent) {
+      if (low.isConstant && high.isConstant) break;
       const test = block === loop.header ? undefined : this.testOf(loop);
       if (test === undefined) continue;
       const isCounter = (atom: Value): boolean => atom === test.counter;
@@ -129,6 +132,14 @@ export class Subscripts {
 
   /** The values that a loop's counter takes in its body. */
   private valuesOf(loop: Loop, test: CounterTest, assumptions: Assumptions): Interval | undefined {
+    const earlier = this.counters.get(loop);
+    if (earlier?.assumptions === assumptions) return earlier.values;
+    const values = this.deriveValues(loop, test, assumptions);
+    this.counters.set(loop, { values, assumptions });
+    return values;
+  }
+
+  private deriveValues(loop: Loop, test: CounterTest, assumptions: Assumptions): Interval | undefined {
     const { func } = this;
     const first = this.polynomialOf(initialOf(func, loop, test.counter));
     const limit = this.polynomialOf(test.limit);

@@ -135,12 +135,9 @@ export class Body extends Values {
   place(value: Value, block: Block, before: Value): void {
     if (this.block(value) !== NO_BLOCK) this.unplace(value);
     const previous = before === NONE ? this.last(block) : this.previous(before);
-    this.link(previous, value);
-    this.link(value, before);
+    this.link(value, block, previous, before);
     if (previous === NONE) this.blocks[block * Row.Size + Row.First] = value;
     if (before === NONE) this.blocks[block * Row.Size + Row.Last] = value;
-    this.setBlock(value, block);
-    this.revision++;
   }
 
   moveBefore(value: Value, before: Value): void {
@@ -149,7 +146,7 @@ export class Body extends Values {
 
   /** Deletes an instruction. Its `next` and `previous` stay readable, so a walk can go on from it. */
   remove(value: Value): void {
-    if (this.block(value) !== NO_BLOCK) this.unplace(value);
+    this.unplace(value);
     this.truncateOperands(value, 0);
     this.setOp(value, Op.Dead);
   }
@@ -160,13 +157,14 @@ export class Body extends Values {
   }
 
   private unplace(value: Value): void {
-    const row = this.block(value) * Row.Size;
+    const block = this.block(value);
+    if (block === NO_BLOCK) return;
+    const row = block * Row.Size;
     const previous = this.previous(value);
     const next = this.next(value);
-    this.link(previous, next);
+    this.unlink(value, previous, next);
     if (previous === NONE) this.blocks[row + Row.First] = next;
     if (next === NONE) this.blocks[row + Row.Last] = previous;
-    this.setBlock(value, NO_BLOCK);
   }
 
   // Edges
@@ -188,11 +186,13 @@ export class Body extends Values {
   }
 
   predecessor(block: Block, index: number): Block {
-    return this.edges[this.incoming(block, index) * EdgeRow.Size + EdgeRow.From] as Block;
+    const edge = this.lists[this.blocks[block * Row.Size + Row.Incoming] + index];
+    return this.edges[edge * EdgeRow.Size + EdgeRow.From] as Block;
   }
 
   successor(block: Block, index: number): Block {
-    return this.edges[this.outgoing(block, index) * EdgeRow.Size + EdgeRow.To] as Block;
+    const edge = this.lists[this.blocks[block * Row.Size + Row.Outgoing] + index];
+    return this.edges[edge * EdgeRow.Size + EdgeRow.To] as Block;
   }
 
   source(edge: Edge): Block {

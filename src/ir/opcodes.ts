@@ -150,6 +150,8 @@ export enum Op {
   Return,
 }
 
+export const OP_COUNT = Op.Return + 1;
+
 /** What is known of a branch's condition. */
 export enum Hint {
   Unknown,

@@ -3,9 +3,9 @@
  * Growth replaces the arrays, so none of them leaves this class. `Body` adds blocks, and `Func` the signature.
  */
 
-import { type Block, NO_POSITION, NO_USE, NONE, type Use, type Value } from "./ids";
+import { type Block, NO_BLOCK, NO_POSITION, NO_USE, NONE, type Use, type Value } from "./ids";
 import { grown, ints } from "./memory";
-import { Op } from "./opcodes";
+import { OP_COUNT, Op } from "./opcodes";
 import { bitsOfFloat, floatOfBits, Type } from "./types";
 
 enum Row {
@@ -22,6 +22,8 @@ enum Row {
   Imm,
   Aux,
   Position,
+  /** The value that was made with the same opcode before this one. */
+  Elder,
   Size,
 }
 
@@ -47,6 +49,8 @@ export class Values {
   private useLimit = 1;
   private constantBuckets = ints(16);
   private constantCount = 0;
+  /** By opcode, the last value that was made with it. */
+  private readonly youngest = ints(OP_COUNT);
 
   op(value: Value): Op {
     return this.rows[value * Row.Size + Row.Op];
@@ -82,7 +86,8 @@ export class Values {
     return this.rows[value * Row.Size + Row.Previous] as Value;
   }
 
-  setOp(value: Value, op: Op): void {
+  /** `valuesWith` does not find a value by its new opcode. */
+  setOp(value: Value, op: Op.Jump | Op.Dead): void {
     this.rows[value * Row.Size + Row.Op] = op;
     this.revision++;
   }
@@ -100,14 +105,24 @@ export class Values {
     this.rows[value * Row.Size + Row.Aux] = aux;
   }
 
-  protected setBlock(value: Value, block: Block): void {
-    this.rows[value * Row.Size + Row.Block] = block;
+  /** Puts an instruction between two neighbours in a block. Either may be `NONE`. */
+  protected link(value: Value, block: Block, previous: Value, next: Value): void {
+    const rows = this.rows;
+    const row = value * Row.Size;
+    rows[row + Row.Block] = block;
+    rows[row + Row.Previous] = previous;
+    rows[row + Row.Next] = next;
+    if (previous !== NONE) rows[previous * Row.Size + Row.Next] = value;
+    if (next !== NONE) rows[next * Row.Size + Row.Previous] = value;
+    this.revision++;
   }
 
-  /** Makes two instructions neighbours. Either may be `NONE`. */
-  protected link(before: Value, after: Value): void {
-    if (before !== NONE) this.rows[before * Row.Size + Row.Next] = after;
-    if (after !== NONE) this.rows[after * Row.Size + Row.Previous] = before;
+  /** Undoes `link`, but the instruction goes on naming its neighbours. */
+  protected unlink(value: Value, previous: Value, next: Value): void {
+    const rows = this.rows;
+    rows[value * Row.Size + Row.Block] = NO_BLOCK;
+    if (previous !== NONE) rows[previous * Row.Size + Row.Next] = next;
+    if (next !== NONE) rows[next * Row.Size + Row.Previous] = previous;
   }
 
   /** A value in no block, with room for `capacity` operands but none yet. */
@@ -122,7 +137,19 @@ export class Values {
     rows[row + Row.OperandCapacity] = capacity;
     rows[row + Row.Imm] = imm;
     rows[row + Row.Position] = position;
+    rows[row + Row.Elder] = this.youngest[op];
+    this.youngest[op] = value;
     return value;
+  }
+
+  /** A snapshot of the values that have an opcode, oldest first, found without a look at any others. */
+  valuesWith(op: Op): Value[] {
+    const rows = this.rows;
+    const values: Value[] = [];
+    for (let value = this.youngest[op]; value !== NONE; value = rows[value * Row.Size + Row.Elder]) {
+      if (rows[value * Row.Size + Row.Op] === op) values.push(value as Value);
+    }
+    return values.reverse();
   }
 
   // Operands
@@ -137,7 +164,9 @@ export class Values {
 
   /** A snapshot of the operands. */
   operands(value: Value): Value[] {
-    return Array.from({ length: this.operandCount(value) }, (_, index) => this.operand(value, index));
+    const operands: Value[] = [];
+    for (let index = 0; index < this.operandCount(value); index++) operands.push(this.operand(value, index));
+    return operands;
   }
 
   /** Operand 0. */

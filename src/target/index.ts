@@ -11,8 +11,11 @@ const LOADERS: Record<TargetName, () => Target> = {
   i386: () => require("./x86").I386,
 };
 
+const loaded: Partial<Record<TargetName, Target>> = {};
+
 export function loadTarget(name: TargetName): Target {
-  return LOADERS[name]();
+  loaded[name] ??= LOADERS[name]();
+  return loaded[name];
 }
 
 export function loadLlvm(): typeof import("./llvm") {

@@ -3,10 +3,10 @@
  * back edge, and leaves to blocks that nothing outside it leads to.
  */
 
-import { exitsOf } from "../../analysis/inductions";
+import { backEdge, exitsOf, preheaderOf } from "../../analysis/inductions";
 import { type Loop, type Loops, loopsOf } from "../../analysis/loops";
 import { type Func, flowAnalysis } from "../../ir/func";
-import type { Block, Edge } from "../../ir/ids";
+import { type Block, type Edge, NO_EDGE } from "../../ir/ids";
 import { funnel } from "./flow";
 
 /** Loops with more levels than this inside them are left alone, so that a deep nest costs linear time. */
@@ -34,6 +34,7 @@ export const normalLoops = flowAnalysis((func: Func): readonly Loop[] => {
       if (siblings === undefined) exits.set(func.target(edge), [edge]);
       else siblings.push(edge);
     }
+    if (exits.size === 0) continue;
     for (const [to, edges] of exits) if (edges.length < func.predecessorCount(to)) funnel(func, edges);
     exits.clear();
   }
@@ -45,6 +46,9 @@ function workable(loops: Loops): Loop[] {
 }
 
 function normalizeHeader(func: Func, loop: Loop): void {
+  const back = backEdge(func, loop);
+  const hasPreheader = back !== NO_EDGE && func.successorCount(preheaderOf(func, loop)) === 1;
+  if (hasPreheader && (loop.height === 1 || !isFromInnerLoop(func, loop, back))) return;
   const entries: Edge[] = [];
   const backEdges: Edge[] = [];
   for (let index = 0; index < func.predecessorCount(loop.header); index++) {
@@ -53,8 +57,11 @@ function normalizeHeader(func: Func, loop: Loop): void {
   }
   if (entries.length > 1 || func.successorCount(func.source(entries[0])) > 1) funnel(func, entries);
   // A back edge from an inner loop gets a block of its own, which belongs to this loop alone.
-  const isFromInnerLoop = loop.children.some((inner) => inner.contains(func.source(backEdges[0])));
-  if (backEdges.length > 1 || isFromInnerLoop) funnel(func, backEdges);
+  if (backEdges.length > 1 || isFromInnerLoop(func, loop, backEdges[0])) funnel(func, backEdges);
+}
+
+function isFromInnerLoop(func: Func, loop: Loop, edge: Edge): boolean {
+  return loop.children.some((inner) => inner.contains(func.source(edge)));
 }
 
 /** The pass that does nothing else, for the sake of the analyses that follow it. */

@@ -37,14 +37,8 @@ export function lowerVectorRemainders(func: Func): void {
 }
 
 function divisionsIn(func: Func): Value[] {
-  const divisions: Value[] = [];
-  for (let value = 1 as Value; value < func.valueLimit; value++) {
-    const op = func.op(value);
-    if ((op === Op.Div || op === Op.Rem) && func.type(value) !== Type.I64 && func.block(value) !== NO_BLOCK) {
-      divisions.push(value);
-    }
-  }
-  return divisions;
+  const divisions = func.valuesWith(Op.Div).concat(func.valuesWith(Op.Rem));
+  return divisions.filter((value) => func.type(value) !== Type.I64 && func.block(value) !== NO_BLOCK);
 }
 
 function mayBeNegative(func: Func, division: Value): boolean {

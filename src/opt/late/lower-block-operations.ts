@@ -14,8 +14,8 @@ const MOST_STORES = 16;
 export function expandShortClears(func: Func, { target }: Context): void {
   const builder = new Builder(func);
   const lanes = target.vectorBytes / WORD_BYTES;
-  for (let clear = 1 as Value; clear < func.valueLimit; clear++) {
-    if (func.op(clear) !== Op.Clear || !func.isInt(func.rhs(clear))) continue;
+  for (const clear of func.valuesWith(Op.Clear)) {
+    if (!func.isInt(func.rhs(clear))) continue;
     const words = func.imm(func.rhs(clear));
     const width = lanes > 0 && words >= lanes ? lanes : 1;
     if (words > width * MOST_STORES) continue;

@@ -3,7 +3,7 @@
  * when the loop is tiny, or when the copies fold well: divisors become constants, or subscripts of small arrays do.
  */
 
-import { initialOf, nextOf, preheaderOf } from "../../analysis/inductions";
+import { constantTrips, initialOf, nextOf, preheaderOf, withHeaderTest } from "../../analysis/inductions";
 import type { Loop } from "../../analysis/loops";
 import { wordsOf } from "../../analysis/pointers";
 import { evaluate } from "../../ir/evaluate";
@@ -84,6 +84,9 @@ function countTrips(func: Func, loop: Loop): number | undefined {
   if (func.op(branch) !== Op.Branch) return undefined;
   const condition = func.lhs(branch);
   if (func.op(condition) < Op.Eq || func.op(condition) > Op.Ge || !func.isInt(func.rhs(condition))) return undefined;
+  const counted = withHeaderTest(func, loop);
+  const known = counted && constantTrips(func, counted);
+  if (known !== undefined && known > MOST_TRIPS) return undefined;
   const phis = initialConstants(func, loop);
   for (let trips = 0; trips <= MOST_TRIPS; trips++) {
     const outcome = valueIn(func, condition, phis);

@@ -23,8 +23,8 @@ export function evaluateCalls(module: Module): void {
   if (module.functions.length === 1) return;
   let steps = STEPS_IN_ALL;
   for (const func of module.functions) {
-    for (let call = 1 as Value; call < func.valueLimit && steps > 0; call++) {
-      if (func.op(call) !== Op.Call || func.type(call) === Type.Void) continue;
+    for (const call of func.valuesWith(Op.Call)) {
+      if (steps <= 0 || func.type(call) === Type.Void) continue;
       const args = constantArguments(func, call);
       if (args === undefined) continue;
       const interpreter = new Interpreter();

@@ -17,8 +17,8 @@ export interface Reference {
 export function findReferences(module: Module): (Reference[] | undefined)[] {
   const references: (Reference[] | undefined)[] = new Array(module.globalLimit);
   for (const func of module.functions) {
-    for (let address = 1 as Value; address < func.valueLimit; address++) {
-      if (func.op(address) !== Op.Global || !func.isUsed(address)) continue;
+    for (const address of func.valuesWith(Op.Global)) {
+      if (!func.isUsed(address)) continue;
       references[func.imm(address)] ??= [];
       references[func.imm(address)]?.push({ func, address });
     }
@@ -32,11 +32,7 @@ export function mainOf(module: Module): Func | undefined {
 
 /** The calls of `callee` in `func`. */
 export function callsTo(callee: Func, func: Func): Value[] {
-  const calls: Value[] = [];
-  for (let value = 1 as Value; value < func.valueLimit; value++) {
-    if (func.op(value) === Op.Call && func.imm(value) === callee.id) calls.push(value);
-  }
-  return calls;
+  return func.valuesWith(Op.Call).filter((call) => func.imm(call) === callee.id);
 }
 
 export function isCalled(func: Func): boolean {

@@ -38,10 +38,8 @@ class Numbering {
 
   run(): void {
     const { func } = this;
-    const headers: Block[] = [];
     for (const block of this.dominators.preorder) {
       this.known.enter(block);
-      if (func.op(func.first(block)) === Op.Phi && this.isHeader(block)) headers.push(block);
       for (let value = func.first(block); value !== NONE; ) {
         const previous = func.previous(value);
         const limit = func.valueLimit;
@@ -53,7 +51,7 @@ class Numbering {
       }
     }
     // Only now are the inputs on back edges final.
-    for (const header of headers.reverse()) {
+    for (const header of this.dominators.flow.headers.toReversed()) {
       for (const phi of func.phis(header)) {
         const replacement = soleInput(func, phi) || this.twinCounter(phi);
         if (replacement !== NONE) func.replace(phi, replacement);
@@ -100,7 +98,7 @@ class Numbering {
     let below = block;
     for (let steps = 0; steps < reach && below !== above; steps++) below = dominators.parent(below);
     const isOnBothSides = func.predecessorCount(block) === 1 && func.predecessorCount(func.block(value)) === 1;
-    if (below !== above || !(op === Op.Index || isOnBothSides) || this.isHeader(above)) return false;
+    if (below !== above || !(op === Op.Index || isOnBothSides) || dominators.flow.isHeader(above)) return false;
     func.moveBefore(value, func.last(above));
     return true;
   }
@@ -127,7 +125,7 @@ class Numbering {
     for (let index = 1; index < func.operandCount(phi); index++) {
       if (!this.seen.areEqual(model, func.operand(phi, index))) return NONE;
     }
-    if (this.isHeader(block)) return NONE;
+    if (this.dominators.flow.isHeader(block)) return NONE;
     this.folder.before(func.firstAfterPhis(block));
     return this.folder.emit(func.op(model), func.type(model), func.lhs(model), func.rhs(model), NONE, func.imm(model));
   }
@@ -151,12 +149,5 @@ class Numbering {
       if (startsEqual && isStepped(otherNext, other) && func.rhs(otherNext) === func.rhs(next)) return other;
     }
     return NONE;
-  }
-
-  private isHeader(block: Block): boolean {
-    for (let index = this.func.predecessorCount(block) - 1; index >= 0; index--) {
-      if (this.dominators.dominates(block, this.func.predecessor(block, index))) return true;
-    }
-    return false;
   }
 }

@@ -70,9 +70,8 @@ function forEachChain(func: Func, fewest: number, replace: Replace): void {
 }
 
 function countEqualityTests(func: Func): number {
-  let count = 0;
-  for (let value = 1 as Value; value < func.valueLimit; value++) if (subjectOf(func, value) !== NONE) count++;
-  return count;
+  const tests = func.valuesWith(Op.Eq).concat(func.valuesWith(Op.Ne));
+  return tests.filter((test) => subjectOf(func, test) !== NONE).length;
 }
 
 /** The i32 that a condition compares with a constant for equality or inequality, or `NONE`. */

@@ -5,9 +5,10 @@ import { initialOf, isInvariant, nextOf, stepOf } from "../../analysis/induction
 import type { Loop } from "../../analysis/loops";
 import { asReduction, dependentsOf } from "../../analysis/reductions";
 import type { Func } from "../../ir/func";
-import { NO_USE, NONE, type Value } from "../../ir/ids";
+import { NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
+import { hasUse } from "../loop/counted";
 import { asBest } from "./best";
 import { Merge } from "./task";
 
@@ -48,7 +49,7 @@ export function classifyCarried(func: Func, loop: Loop): Carried[] | Obstacle {
 }
 
 function asIndependent(func: Func, loop: Loop, phi: Value): Carried | undefined {
-  if (stepOf(func, loop, phi) !== NONE || !isUsedInside(func, loop, phi, true)) {
+  if (stepOf(func, loop, phi) !== NONE || !hasUse(func, loop, phi, true)) {
     return { phi, merge: Merge.Last, op: Op.Dead, partner: NONE };
   }
   const reduction = asReduction(func, loop, phi);
@@ -56,14 +57,6 @@ function asIndependent(func: Func, loop: Loop, phi: Value): Carried | undefined 
   const chain = func.type(phi) === Type.I32 ? dependentsOf(func, loop, phi) : undefined;
   if (chain === undefined || !chain.has(nextOf(func, loop, phi))) return undefined;
   return asFlag(func, loop, phi, chain) ?? asModularSum(func, loop, phi, chain);
-}
-
-/** Whether a value has a use inside the loop, or else outside it. */
-export function isUsedInside(func: Func, loop: Loop, value: Value, inside: boolean): boolean {
-  for (let use = func.firstUse(value); use !== NO_USE; use = func.nextUse(use)) {
-    if (loop.contains(func.block(func.user(use))) === inside) return true;
-  }
-  return false;
 }
 
 /** What a phi or select chooses among. */

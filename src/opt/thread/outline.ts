@@ -11,8 +11,9 @@ import { Copier } from "../edit/copier";
 import { reopen, splitEdge } from "../edit/flow";
 import { promoteSlots } from "../edit/ssa";
 import { Folder } from "../fold/folder";
+import { hasUse } from "../loop/counted";
 import { simplifyFlow } from "../scalar/simplify-cfg";
-import { type Carried, isUsedInside } from "./carried";
+import type { Carried } from "./carried";
 import { MODULUS_BITS, type Plan } from "./plan";
 import { Merge, type Result, type Task } from "./task";
 
@@ -60,7 +61,7 @@ class Outliner {
     const { caller, func, plan, outside } = this;
     const { loop } = this.counted;
     const leaving = plan.carried.filter(
-      ({ phi, merge }) => merge === Merge.IfBetter || isUsedInside(caller, loop, phi, false),
+      ({ phi, merge }) => merge === Merge.IfBetter || hasUse(caller, loop, phi, false),
     );
     const start = splitEdge(caller, entryEdge(caller, loop));
     const site = caller.addBlock();
