@@ -7,9 +7,12 @@
 
 import { statOf } from "../driver/files";
 
-/** Up to this much source, the run is over before any optimized code has paid for itself. */
+/**
+ * Up to this much source, the run is over before any optimized code has paid for itself. Feedback from the first call
+ * lets the interpreter use inline caches, and puts off baseline code until a function has really been busy.
+ */
 const TINY_BYTES = 12_000;
-const TINY = "--no-opt --no-wasm-dynamic-tiering --no-wasm-tier-up";
+const TINY = "--no-opt --no-lazy-feedback-allocation --interrupt-budget=40000 --no-wasm-dynamic-tiering --no-wasm-tier-up";
 
 /** Up to this much, it pays to optimize only hot functions, and to inline only small ones. */
 const BRIEF_BYTES = 8_000_000;
