@@ -28,7 +28,8 @@ async function warmUp(): Promise<void> {
   });
   await save("full", async () => {
     const variants = [...TARGET_NAMES.map((name) => `--target=${name}`), "--emit-ir"];
-    for (const [index, path] of programs.entries()) await bundle.main([variants[index % variants.length], path], silent);
+    for (const [index, path] of programs.entries())
+      await bundle.main([variants[index % variants.length], path], silent);
     await bundle.main(["check", packagePath("examples")], silent);
   });
 }

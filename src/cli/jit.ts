@@ -12,7 +12,8 @@ import { statOf } from "../driver/files";
  * lets the interpreter use inline caches, and puts off baseline code until a function has really been busy.
  */
 const TINY_BYTES = 12_000;
-const TINY = "--no-opt --no-lazy-feedback-allocation --interrupt-budget=40000 --no-wasm-dynamic-tiering --no-wasm-tier-up";
+const TINY =
+  "--no-opt --no-lazy-feedback-allocation --interrupt-budget=40000 --no-wasm-dynamic-tiering --no-wasm-tier-up";
 
 /** Up to this much, it pays to optimize only hot functions, and to inline only small ones. */
 const BRIEF_BYTES = 8_000_000;

@@ -12,8 +12,12 @@ import type { Problem } from "../syntax/problems";
 import { Kind, type Node, type Tree } from "../syntax/tree";
 import { type Item, Items, isDirective } from "./document-items";
 
-/** These errors suggest a name, which may come from any item. */
-const NEEDING_ALL_HEADS = ["undeclared-name", "undeclared-function", "missing-main"];
+/** These errors suggest a name, which may come from any item of these kinds. */
+const SUGGESTING: Readonly<Record<string, readonly Kind[] | undefined>> = {
+  "undeclared-name": [Kind.Declaration],
+  "undeclared-function": [Kind.Function, Kind.Prototype],
+  "missing-main": [Kind.Function, Kind.Prototype],
+};
 
 function moved(problem: Problem, distance: number): Problem {
   return { ...problem, start: problem.start + distance, end: problem.end + distance };
@@ -40,9 +44,12 @@ export class Rechecker {
       (item, index) =>
         item.warnings === undefined || isDirective(item) || (index > 0 && isDirective(items.list[index - 1])),
     );
-    let analysis = this.analyze(stale, this.dependencies(stale));
-    if (analysis.problems.some(({ code }) => NEEDING_ALL_HEADS.includes(code)))
-      analysis = this.analyze(stale, items.list);
+    let analysis = this.analyze(stale, this.dependencies(stale, []));
+    const kinds = [...new Set(analysis.problems.flatMap(({ code }) => SUGGESTING[code] ?? []))];
+    if (kinds.length > 0) {
+      const candidates = items.list.filter(({ kind }) => kinds.includes(kind));
+      analysis = this.analyze(stale, this.dependencies(stale, candidates));
+    }
 
     const isPartial = stale.length < items.list.length;
     if (!isPartial) this.globalWords = 0;
@@ -56,9 +63,9 @@ export class Rechecker {
     return { tree: analysis.tree, problems: this.merge(analysis, stale) };
   }
 
-  /** The items that declare what `stale` mentions, directly or through other heads. */
-  private dependencies(stale: readonly Item[]): Set<Item> {
-    const needed = new Set(this.items.declaring("main"));
+  /** `heads`, and the items that declare what they or `stale` mention, directly or through other heads. */
+  private dependencies(stale: readonly Item[], heads: readonly Item[]): Set<Item> {
+    const needed = new Set([...this.items.declaring("main"), ...heads]);
     const seen = new Set<string>();
     const addDeclarers = (names: readonly string[]): void => {
       for (const name of names) {

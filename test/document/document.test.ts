@@ -148,3 +148,20 @@ test("a bad range or a closed document is refused", (t) => {
   document.close();
   t.throws(() => document.diagnostics(), { message: "the document is closed" });
 });
+
+test("after an edit, suggestions still come from the items that it left alone", (t) => {
+  const text = "const int N = 2; int total[N]; int square(int x) { return x * x; } int main() { return 0; }";
+  const at = text.lastIndexOf("0");
+  for (const [misspelt, meant] of [
+    ["totl[0]", "total"],
+    ["sqare(2)", "square"],
+  ]) {
+    const document = openDocument(text);
+    t.deepEqual(document.diagnostics(), []);
+    document.edit(at, at + 1, misspelt);
+    t.deepEqual(
+      document.diagnostics().map(({ message }) => message.split("; ")[1]),
+      [`did you mean '${meant}'?`],
+    );
+  }
+});
