@@ -9,6 +9,8 @@
 #include "flatten.c"
 #include "kept-tree.c"
 
+#include "background.c"
+
 const TSLanguage *tree_sitter_sysy(void);
 const TSLanguage *tree_sitter_sysy_c(void);
 
@@ -82,12 +84,18 @@ static napi_value parse_once(napi_env env, napi_callback_info info) {
   Text text = text_of(env, arguments[1]);
   Parse parse = {0};
   arena_open();
-  TSTree *tree = run_parser(&parse, language_of(env, arguments[0]), NULL, text);
-  Subtree root = tree ? tree->root : parse.parser->finished_tree;
+  Subtree root = parse_in_arena(&parse, language_of(env, arguments[0]), text);
   napi_value rows = parse.outcome == PARSED ? tree_rows(env, root, text, arguments[2], (Unfolded){0}, arguments[3])
                                             : failure_rows(env, &parse, arguments[3]);
   arena_close();
   return rows;
+}
+
+static napi_value parse_in_background(napi_env env, napi_callback_info info) {
+  READ_ARGUMENTS(3);
+  BackgroundParse request = {language_of(env, arguments[0]), text_of(env, arguments[1])};
+  request.roles = elements_of(env, arguments[2], NULL);
+  return background_start(env, request);
 }
 
 static void report_growth(napi_env env, int64_t source_bytes) {
@@ -189,6 +197,7 @@ static napi_value language(napi_env env, napi_callback_info info) {
 NAPI_MODULE_INIT() {
   napi_property_descriptor functions[] = {
       {.utf8name = "parse", .method = parse_once},
+      {.utf8name = "parseInBackground", .method = parse_in_background},
       {.utf8name = "openTree", .method = open_tree},
       {.utf8name = "updateTree", .method = update_tree},
       {.utf8name = "flattenTree", .method = flatten_tree},

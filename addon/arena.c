@@ -68,7 +68,7 @@ static void arena_close(void) {
   arena.is_open = false;
 }
 
-// Runs when the thread's JavaScript environment ends.
+// For when the thread's JavaScript environment ends, or it has none.
 static void arena_destroy(void *unused) {
   free(arena.newest);
   arena = (Arena){0};

@@ -121,3 +121,9 @@ static TSTree *run_parser(Parse *parse, const TSLanguage *language, const TSTree
   ts_tree_delete(tree);
   return NULL;
 }
+
+// The root of a tree that lasts until the arena closes. It means nothing after a failure.
+static Subtree parse_in_arena(Parse *parse, const TSLanguage *language, Text text) {
+  TSTree *tree = run_parser(parse, language, NULL, text);
+  return tree ? tree->root : parse->parser->finished_tree;
+}

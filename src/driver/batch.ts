@@ -10,6 +10,7 @@ import { UsageError } from "./errors";
 import { removePartial } from "./files";
 import { type FileResult, type Job, JobRunner } from "./job";
 import { compileOptionsOf, type FileOptions, validateOptions } from "./options";
+import { ParseAhead } from "./parse-ahead";
 import { makeOutputFolders, type PlannedJob, planJobs } from "./plan";
 
 export interface BatchOptions extends FileOptions {
@@ -33,13 +34,15 @@ export interface Progress {
 
 /** What the threads share. */
 interface Queue {
-  jobs: Job[];
+  jobs: PlannedJob[];
   /** Indices of `jobs`, in the order they are taken. */
   order: number[];
   /** One counter: the next place in `order`. */
   next: Int32Array;
   options: FileOptions;
 }
+
+type Runner = (job: PlannedJob) => Promise<FileResult>;
 
 /**
  * The estimated milliseconds of work that justify one more thread. A thread keeps a second core busy with its JIT
@@ -83,7 +86,10 @@ export async function runBatch(
   // With nobody to balance against, the small files go first and warm the JIT up for the large ones.
   if (lanes * threads === 1) order.reverse();
   const queue: Queue = { jobs, order, next: new Int32Array(new SharedArrayBuffer(4)), options: fileOptions };
-  return work(queue, runner, lanes, threads - 1, options);
+  const hasIdleCore = lanes * threads === 1 && limit > 1 && !options.timePasses;
+  const ahead = new ParseAhead(hasIdleCore ? order.map((index) => jobs[index]) : [], options.std);
+  const run = async (job: PlannedJob): Promise<FileResult> => runner.run(job, await ahead.translatorFor(job));
+  return work(queue, run, lanes, threads - 1, options).finally(() => ahead.stop());
 }
 
 function usefulThreads(jobs: readonly PlannedJob[]): number {
@@ -96,7 +102,7 @@ function usefulThreads(jobs: readonly PlannedJob[]): number {
 /** Empties the queue with `laneCount` jobs under way on this thread, and `workerCount` more threads. */
 async function work(
   queue: Queue,
-  runner: JobRunner,
+  run: Runner,
   laneCount: number,
   workerCount: number,
   { onProgress, signal }: BatchOptions,
@@ -127,7 +133,7 @@ async function work(
       onAbort = () => fail(signal?.reason);
       signal?.addEventListener("abort", onAbort);
       while (workers.length < workerCount) workers.push(startWorker(queue, record).on("error", fail));
-      while (lanes.length < laneCount) lanes.push(drain(queue, runner, record).catch(fail));
+      while (lanes.length < laneCount) lanes.push(drain(queue, run, record).catch(fail));
     });
   } finally {
     signal?.removeEventListener("abort", onAbort);
@@ -143,15 +149,11 @@ function closeQueue(queue: Queue): void {
   Atomics.store(queue.next, 0, queue.jobs.length);
 }
 
-async function drain(
-  queue: Queue,
-  runner: JobRunner,
-  record: (index: number, result: FileResult) => void,
-): Promise<void> {
+async function drain(queue: Queue, run: Runner, record: (index: number, result: FileResult) => void): Promise<void> {
   let sliceStart = Date.now();
   for (let place = Atomics.add(queue.next, 0, 1); place < queue.jobs.length; place = Atomics.add(queue.next, 0, 1)) {
     const index = queue.order[place];
-    record(index, await runner.run(queue.jobs[index]));
+    record(index, await run(queue.jobs[index]));
     if (Date.now() - sliceStart < SLICE_MILLISECONDS) continue;
     await new Promise(setImmediate);
     sliceStart = Date.now();
@@ -178,5 +180,10 @@ async function stopWorkers(workers: readonly Worker[], unfinished: readonly Job[
 export function serveBatch(): Promise<void> {
   const { parentPort, workerData }: typeof import("node:worker_threads") = require("node:worker_threads");
   const queue: Queue = workerData;
-  return drain(queue, new JobRunner(queue.options), (index, result) => parentPort?.postMessage([index, result]));
+  const runner = new JobRunner(queue.options);
+  return drain(
+    queue,
+    (job) => runner.run(job),
+    (index, result) => parentPort?.postMessage([index, result]),
+  );
 }

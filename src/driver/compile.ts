@@ -4,6 +4,7 @@ import type { Module } from "../ir/module";
 import { printModule } from "../ir/printer";
 import { optimize } from "../opt/driver";
 import type { TargetTraits } from "../opt/traits";
+import type { Parser } from "../syntax/addon";
 import type { Diagnostic } from "../syntax/diagnostic";
 import { loadLlvm, loadTarget } from "../target";
 import { DEFAULT_TARGET } from "../target/names";
@@ -51,14 +52,15 @@ export function validateArguments(source: unknown, options: CompileOptions): voi
   validateOptions(options);
 }
 
-/** @internal Lets the caller watch through a recorder of its own. */
+/** @internal Lets the caller watch through a recorder of its own, and bring its own parser. */
 export function compileRecorded(
   source: string | Uint8Array,
   options: CompileOptions,
   recorder: Recorder,
+  parser?: Parser,
 ): CompileResult {
   validateArguments(source, options);
-  const parsed = recorder.phase("parse", () => parseProgram(source, options));
+  const parsed = recorder.phase("parse", () => parseProgram(source, options, parser));
   return compileChecked(
     recorder.phase("check", () => checkProgram(parsed)),
     options,

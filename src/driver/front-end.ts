@@ -7,7 +7,7 @@ import type { Module } from "../ir/module";
 import { lower } from "../lower/lower";
 import { type Analysis, analyze } from "../sema/check";
 import { SourceType } from "../sema/types";
-import { isLatest, parseBytes } from "../syntax/addon";
+import { isLatest, type Parser, parseBytes } from "../syntax/addon";
 import type { Diagnostic } from "../syntax/diagnostic";
 import { type Dialect, dialectOfFile } from "../syntax/dialect";
 import { parse, type Syntax, withSemanticProblems } from "../syntax/parse";
@@ -49,10 +49,14 @@ function requireLatest(tree: Tree): Tree {
   return tree;
 }
 
-export function parseProgram(input: string | Uint8Array, options: FrontEndOptions = {}): ParsedProgram {
+export function parseProgram(
+  input: string | Uint8Array,
+  options: FrontEndOptions = {},
+  parser?: Parser,
+): ParsedProgram {
   const { fileName, std: dialect } = withDefaults(options);
   const source = new Source(input, fileName);
-  return { source, dialect, syntax: parse(source.bytes, dialect, (bytes) => parseBytes(bytes, dialect)) };
+  return { source, dialect, syntax: parse(source.bytes, dialect, parser ?? ((bytes) => parseBytes(bytes, dialect))) };
 }
 
 export function checkProgram({ source, dialect, syntax }: ParsedProgram): CheckedProgram {

@@ -32,6 +32,8 @@ export interface FileResult extends CompileResult {
   source?: Uint8Array;
 }
 
+export type Translator = (source: Uint8Array, options: CompileOptions) => CompileResult;
+
 export function failureOf(error: unknown): Failure {
   if (error instanceof UsageError) return { kind: "usage", message: error.message };
   return { kind: "internal", message: error instanceof Error ? error.message : String(error) };
@@ -53,10 +55,7 @@ export class JobRunner {
     return this.toolchain;
   }
 
-  async run(
-    { input, outputPath }: Job,
-    translate: (source: Uint8Array, options: CompileOptions) => CompileResult = compile,
-  ): Promise<FileResult> {
+  async run({ input, outputPath }: Job, translate: Translator = compile): Promise<FileResult> {
     const result: FileResult = { input, ok: false, diagnostics: [] };
     try {
       const source = readInput(input);

@@ -13,6 +13,8 @@ type Handle = { readonly brand: "Handle" };
 /** `grammar` is 0 for SysY and 1 for C. Rows come back in `reusable`, or in a new array if that is too small. */
 interface Addon {
   parse(grammar: number, bytes: Uint8Array, roles: Int32Array, reusable: Int32Array): Int32Array;
+  /** Gives rows only on success. The caller must keep both arrays alive and unchanged until then. */
+  parseInBackground(grammar: number, bytes: Uint8Array, roles: Int32Array): Promise<ArrayBuffer | undefined>;
   openTree(grammar: number): Handle;
   /** Gives rows only for a failure. */
   updateTree(tree: Handle, bytes: Uint8Array, reusable: Int32Array): Int32Array | undefined;
@@ -57,6 +59,8 @@ export interface Failure {
   /** The symbols that the parser's state allows. States are shared, so an outer context may rule some out. */
   readonly expected: ReadonlySet<string>;
 }
+
+export type Parser = (bytes: Buffer) => Tree | Failure;
 
 const NODE_KINDS: Readonly<Record<string, Kind | undefined>> = {
   program: Kind.Program,
@@ -182,6 +186,17 @@ export function parseBytes(bytes: Buffer, dialect: Dialect): Tree | Failure {
   const grammar = grammarOf(dialect);
   const rows = grammar.addon.parse(grammar.id, bytes, grammar.roles, reusable);
   return rows[Header.Outcome] === Outcome.Parsed ? treeIn(rows, bytes) : failureIn(rows, grammar);
+}
+
+/** Parses on another thread. The result is like `parseBytes`, but has no work left when it first meets these bytes. */
+export async function parseInBackground(ahead: Buffer, dialect: Dialect): Promise<Parser> {
+  const { addon, id, roles } = grammarOf(dialect);
+  let rows = await addon.parseInBackground(id, ahead, roles);
+  return (bytes) => {
+    const result = rows && bytes.equals(ahead) ? treeIn(new Int32Array(rows), bytes) : parseBytes(bytes, dialect);
+    rows = undefined;
+    return result;
+  };
 }
 
 /** Keeps tree-sitter's tree of the last text that parsed, and reuses what the next text has in common with it. */

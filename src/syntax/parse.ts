@@ -3,7 +3,7 @@
  * place and parsed again, so that each further error is found by a parser in a sound state and none is an echo.
  */
 
-import type { Failure } from "./addon";
+import type { Failure, Parser } from "./addon";
 import { explainBadCharacter } from "./bad-characters";
 import type { Dialect } from "./dialect";
 import { explainExpectation } from "./expectations";
@@ -23,8 +23,6 @@ export interface Syntax {
   readonly gapsInFunctions: number[];
   readonly gapsAtTopLevel: number[];
 }
-
-type Parser = (bytes: Buffer) => Tree | Failure;
 
 /** No further errors are sought once the attempts have read this much. */
 const MAX_REPARSED_BYTES = 4 << 20;
