@@ -1,5 +1,6 @@
 /** Source text to output text: the phases in order, with no files involved. */
 
+import { withRecycledMemory } from "../ir/memory";
 import type { Module } from "../ir/module";
 import { printModule } from "../ir/printer";
 import { optimize } from "../opt/driver";
@@ -76,7 +77,8 @@ export function compileChecked(
 ): CompileResult {
   const { diagnostics, valid, source } = checked;
   if (!valid || options.emit === "none") return recorder.complete({ diagnostics }, source);
-  return recorder.complete({ output: generate(checked, options, recorder), diagnostics }, source);
+  const output = withRecycledMemory(() => generate(checked, options, recorder));
+  return recorder.complete({ output, diagnostics }, source);
 }
 
 function generate(checked: CheckedProgram, options: CompileOptions, recorder: Recorder): string {
@@ -97,10 +99,10 @@ function generate(checked: CheckedProgram, options: CompileOptions, recorder: Re
     return recorder.phase("print", () => printCfg(module.functions, source));
   }
   const debug = options.debug ? { fileName: source.fileName, lineOf: (at: number) => source.lineAt(at) } : undefined;
-  const emitOptions = { optimize: optimizes(options), verifyEach: options.verifyEach ?? false, debug };
   const onAllocation = recorder.allocationListener(module);
+  const emitOptions = { optimize: optimizes(options), verifyEach: options.verifyEach ?? false, debug, onAllocation };
   return recorder.phase("codegen", () => {
-    const assembly = target.emit(module, { ...emitOptions, onAllocation });
+    const assembly = target.emit(module, emitOptions);
     return module.callsPool ? assembly + poolAssembly(target, emitOptions) : assembly;
   });
 }

@@ -19,5 +19,5 @@ function compilePool(target: Target, options: EmitOptions): string {
   const pool = buildPool(threads.futexCall);
   if (options.verifyEach) for (const func of pool.functions) verifyFunction(func);
   // Every module numbers its labels from the start.
-  return target.emit(pool, options).replaceAll(".L", ".Lpool.");
+  return target.emit(pool, { ...options, onAllocation: undefined }).replaceAll(".L", ".Lpool.");
 }

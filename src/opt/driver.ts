@@ -4,7 +4,7 @@ import { verifyFunction } from "../analysis/verifier";
 import type { Func } from "../ir/func";
 import { InternalError } from "../ir/internal-error";
 import type { Module } from "../ir/module";
-import type { Context, FunctionPass, Pass, Remark } from "./pass";
+import type { Context, FunctionPass, ModulePass, Pass, Remark } from "./pass";
 import { PIPELINE } from "./pipeline";
 import type { TargetTraits } from "./traits";
 
@@ -37,12 +37,23 @@ export function runPasses(module: Module, passes: readonly Pass[], options: Opti
   new Driver(module, options).run(passes);
 }
 
+function overlap(first: readonly string[], second: readonly string[]): boolean {
+  return first.some((name) => second.includes(name));
+}
+
+/** What the driver remembers of a function. */
+interface History {
+  /** The passes that have had their turn since the function reached this revision. */
+  revision: number;
+  readonly finished: Pass[];
+  /** The names of the passes that have changed it. */
+  readonly changedBy: string[];
+}
+
 class Driver {
   private readonly context: Context;
-  /** For each pass, how it left each function. */
-  private readonly revisionsAfter = new Map<Pass, number[]>();
-  /** For each function, the names of the passes that have changed it. */
-  private readonly changedBy: string[][] = [];
+  /** By function id. */
+  private readonly histories: (History | undefined)[] = [];
   private passName = "lower";
   private func: Func | undefined = undefined;
 
@@ -77,19 +88,22 @@ class Driver {
   /** What it learns of one function can matter to any other, so afterwards every pass is worth running again. */
   private runOnModule(pass: Pass): void {
     this.runOne(pass, undefined);
-    this.revisionsAfter.clear();
+    for (const history of this.histories) if (history !== undefined) history.revision = -1;
   }
 
   private runOnFunctions(pass: FunctionPass): void {
-    const revisions = this.revisionsAfter.get(pass) ?? [];
-    this.revisionsAfter.set(pass, revisions);
+    const { onlyAfter } = pass;
     for (const func of this.module.functions) {
       const { id, revision } = func;
-      this.changedBy[id] ??= [];
-      if (revisions[id] === revision || pass.onlyAfter?.every((name) => !this.changedBy[id].includes(name))) continue;
+      this.histories[id] ??= { revision, finished: [], changedBy: [] };
+      const history = this.histories[id];
+      if (history.revision === revision && history.finished.includes(pass)) continue;
+      if (onlyAfter !== undefined && !overlap(onlyAfter, history.changedBy)) continue;
       this.runOne(pass, func);
-      revisions[id] = func.revision;
-      if (func.revision !== revision) this.changedBy[id].push(pass.name);
+      if (func.revision !== revision) history.changedBy.push(pass.name);
+      if (func.revision !== history.revision) history.finished.length = 0;
+      history.revision = func.revision;
+      history.finished.push(pass);
     }
   }
 
@@ -102,10 +116,12 @@ class Driver {
     const { observer, verifyEach } = this.options;
     this.passName = pass.name;
     this.func = func;
-    if (observer === undefined && !verifyEach) {
-      this.invoke(pass, func);
-      return;
-    }
+    if (observer === undefined && !verifyEach) this.invoke(pass, func);
+    else this.invokeWatched(pass, func);
+  }
+
+  private invokeWatched(pass: Pass, func: Func | undefined): void {
+    const { observer, verifyEach } = this.options;
     const revisions = new Map((func ? [func] : this.module.functions).map((each) => [each, each.revision]));
     const firstNew = this.module.functionLimit;
     observer?.before?.(pass.name, func);
@@ -118,8 +134,8 @@ class Driver {
   }
 
   private invoke(pass: Pass, func: Func | undefined): void {
-    if ("runOnModule" in pass) pass.runOnModule(this.module, this.context);
-    else if (func !== undefined) pass.run(func, this.context);
+    if (func === undefined) (pass as ModulePass).runOnModule(this.module, this.context);
+    else (pass as FunctionPass).run(func, this.context);
   }
 
   private verify(functions: readonly Func[]): void {

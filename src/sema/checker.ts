@@ -1,6 +1,5 @@
 /** The state of one semantic check: the tables it fills, the names in scope, and the problems found. */
 
-import { ints } from "../ir/memory";
 import type { Dialect } from "../syntax/dialect";
 import { Levels, MAX_ERRORS, MAX_NESTING } from "../syntax/limits";
 import { nestingError } from "../syntax/parse";
@@ -76,7 +75,7 @@ export class Checker {
     readonly dialect: Dialect,
   ) {
     this.facts = new Facts(tree.nodeLimit);
-    this.names = ints(tree.nameLimit * NameRow.Size);
+    this.names = new Int32Array(tree.nameLimit * NameRow.Size);
   }
 
   // Problems

@@ -15,7 +15,7 @@ export class ValueSet {
     private readonly func: Func,
     expectedSize = 16,
   ) {
-    this.table = ints(2 ** Math.ceil(Math.log2(expectedSize * 4)));
+    this.table = ints(1 << (32 - Math.clz32(Math.ceil(expectedSize * 4) - 1)));
   }
 
   /** The member that equals `value`; if there is none, `value` joins. */
