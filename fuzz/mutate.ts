@@ -112,7 +112,7 @@ function examine({ fileName, bytes }: Sample, document: Document, outcome: Outco
   }
   if (checked.valid) {
     printAst(checked);
-    verifyModule(lowerProgram(checked));
+    for (const isPlain of [true, false]) verifyModule(lowerProgram(checked, isPlain));
   }
   outcome[checked.valid ? "valid" : "invalid"]++;
   deepStrictEqual(document.diagnostics(), checked.diagnostics);

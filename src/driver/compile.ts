@@ -108,7 +108,7 @@ function generate(checked: CheckedProgram, options: CompileOptions, recorder: Re
 }
 
 function optimized(checked: CheckedProgram, target: TargetTraits, options: CompileOptions, recorder: Recorder): Module {
-  const module = recorder.phase("lower", () => lowerProgram(checked));
+  const module = recorder.phase("lower", () => lowerProgram(checked, !optimizes(options)));
   optimize(module, {
     target,
     optimize: optimizes(options),

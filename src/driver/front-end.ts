@@ -72,9 +72,9 @@ function analysisOf({ valid, analysis }: CheckedProgram): Analysis {
   return analysis;
 }
 
-/** Only for a valid program. */
-export function lowerProgram(checked: CheckedProgram): Module {
-  return lower(analysisOf(checked), checked.source);
+/** Only for a valid program. In the plain form every scalar variable has a slot. */
+export function lowerProgram(checked: CheckedProgram, isPlain = true): Module {
+  return lower(analysisOf(checked), checked.source, isPlain);
 }
 
 /** The tree of a valid program, with the type of each expression and the value of each constant. */

@@ -6,6 +6,7 @@ import { NONE, type Value } from "../ir/ids";
 import { Op } from "../ir/opcodes";
 import { Type, WORD_BYTES } from "../ir/types";
 import { convertedBits } from "../sema/constants";
+import { Flag } from "../sema/facts";
 import { stringValue } from "../sema/literals";
 import { isTimer } from "../sema/runtime";
 import { commonType, isArray, SourceType } from "../sema/types";
@@ -31,10 +32,19 @@ export function lowerValue(lowering: Lowering, node: Node): Value {
     case Kind.Conditional:
       return lowerConditional(lowering, node);
     default: {
+      if (facts.has(facts.variable(node), Flag.Fixed)) return fixedValue(lowering, facts.variable(node));
       const address = lowerAddress(lowering, node);
       return lowering.at(node).load(type, address);
     }
   }
+}
+
+/** A constant is made only when it is read. Within its own initializer a variable has no value yet, and gives 0. */
+function fixedValue(lowering: Lowering, variable: Node): Value {
+  const { tree, facts, func } = lowering;
+  const type = facts.type(variable);
+  if (facts.isConstant(tree.next(variable))) return lowerAs(lowering, tree.next(variable), type);
+  return (facts.place(variable) as Value) || func.fromBits(irType(type), 0);
 }
 
 /** The value of a scalar expression, converted to `type`. */

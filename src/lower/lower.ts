@@ -1,6 +1,7 @@
 /**
  * Lowers a checked program to the IR, in the form that courses teach: every scalar variable is a slot in the entry
- * block, read by `Load` and written by `Store`. Array parameters are used directly, as pointers.
+ * block, read by `Load` and written by `Store`. Array parameters are used directly, as pointers. So are the scalars that
+ * are never assigned to, unless the plain form is asked for: the optimizer would only have to take their slots away.
  */
 
 import type { Func } from "../ir/func";
@@ -39,8 +40,9 @@ function lowerParameters(lowering: Lowering): void {
     const variable = tree.afterQualifier(parameter);
     const type = facts.type(variable);
     const value = func.params[index++];
-    const address = isArray(type) ? value : lowering.at(variable).slotFor(type);
-    if (!isArray(type)) lowering.store(address, value);
+    const isDirect = isArray(type) || lowering.tryToFix(variable);
+    const address = isDirect ? value : lowering.at(variable).slotFor(type);
+    if (!isDirect) lowering.store(address, value);
     facts.setPlace(variable, address);
   }
 }
@@ -58,15 +60,16 @@ function lowerFunction(lowering: Lowering): void {
   lowering.return(func.result === Type.Void ? NONE : func.fromBits(func.result, 0));
 }
 
-export function lower(analysis: Analysis, source: Source): Module {
+export function lower(analysis: Analysis, source: Source, isPlain: boolean): Module {
   const { tree, functions } = analysis;
   const module = new Module();
   for (let item = tree.first(ROOT); item !== NO_NODE; item = tree.next(item)) {
     if (tree.kind(item) === Kind.Declaration) lowerGlobals(module, analysis, item);
   }
-  const program = { analysis, source, funcs: functions.map((signature) => declare(module, analysis, signature)) };
+  const funcs = functions.map((signature) => declare(module, analysis, signature));
+  const program = { analysis, source, funcs, isPlain };
   for (const signature of functions) {
-    const func = program.funcs[signature.id];
+    const func = funcs[signature.id];
     if (func !== undefined) lowerFunction(new Lowering(program, signature, func));
   }
   return module;

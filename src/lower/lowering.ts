@@ -8,7 +8,7 @@ import { Type } from "../ir/types";
 import type { Analysis } from "../sema/check";
 import { type Facts, Flag } from "../sema/facts";
 import type { Signature } from "../sema/signature";
-import { SourceType, type TypeTable } from "../sema/types";
+import { isArray, SourceType, type TypeTable } from "../sema/types";
 import type { Source } from "../syntax/source";
 import type { Node, Tree } from "../syntax/tree";
 
@@ -24,6 +24,8 @@ export interface Program {
   readonly source: Source;
   /** Indexed by the id of a signature. */
   readonly funcs: readonly (Func | undefined)[];
+  /** Whether every scalar variable gets a slot, even one that never changes. */
+  readonly isPlain: boolean;
 }
 
 export class Lowering extends Builder {
@@ -73,6 +75,14 @@ export class Lowering extends Builder {
   /** A frame slot for a value of a source type. */
   slotFor(type: SourceType): Value {
     return this.slot(irType(this.types.scalar(type)), Math.max(1, this.types.words(type)));
+  }
+
+  /** Decides whether a local or parameter that has a first value can do without a slot. */
+  tryToFix(variable: Node): boolean {
+    const { facts } = this;
+    if (this.program.isPlain || isArray(facts.type(variable)) || facts.has(variable, Flag.Assigned)) return false;
+    facts.add(variable, Flag.Fixed);
+    return true;
   }
 
   addressOf(variable: Node): Value {

@@ -86,9 +86,13 @@ export function lowerLocals(lowering: Lowering, declaration: Node): void {
     if (facts.has(variable, Flag.Constant | Flag.ConstantPart)) continue;
 
     const type = facts.type(variable);
+    const initializer = tree.afterDimensions(tree.next(variable));
+    if (initializer !== NO_NODE && lowering.tryToFix(variable)) {
+      if (!facts.isConstant(initializer)) facts.setPlace(variable, lowerAs(lowering, initializer, type));
+      continue;
+    }
     const slot = lowering.at(variable).slotFor(type);
     facts.setPlace(variable, slot);
-    const initializer = tree.afterDimensions(tree.next(variable));
     if (initializer === NO_NODE) continue;
     if (!isArray(type)) {
       const value = lowerAs(lowering, initializer, type);

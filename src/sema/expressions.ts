@@ -247,6 +247,7 @@ export function checkAssignment(checker: Checker, node: Node): SourceType {
   const isValid = type !== SourceType.Error && checkAssignable(checker, target);
   const valueType = checkExpression(checker, value);
   if (!isValid) return SourceType.Error;
+  checker.facts.add(checker.facts.variable(target), Flag.Assigned);
   if (isScalar(type)) return isScalar(valueType) ? type : notScalar(checker, value);
   // Assigning a whole tensor gives no value.
   return checkTensorValue(checker, target, value) ? SourceType.Void : SourceType.Error;

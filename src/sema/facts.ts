@@ -17,9 +17,13 @@ export enum Flag {
   ReadOnly = 4,
   Global = 8,
   Parameter = 16,
+  /** The target of some assignment. */
+  Assigned = 32,
+  /** Lowering gave this scalar no storage: it stands for its first value. */
+  Fixed = 64,
 
   /** A Define whose value has been looked at. */
-  Expanded = 32,
+  Expanded = 128,
 }
 
 enum Row {

@@ -103,3 +103,17 @@ test("a product goes through a temporary only if its target may be an operand", 
   };
   t.deepEqual(["a = b @ b;", "a = b @ a;", "a = b @ p;", "p = a @ b;"].map(slots), [0, 1, 1, 1]);
 });
+
+test("for the optimizer, only the scalars that are assigned to or start without a value take slots", (t) => {
+  const source = `
+    int f(int fixed, int changed) {
+      int two = 2.5, sum = fixed + two, own = own + 1, late, blank;
+      late = sum;
+      (changed) = late;
+      return changed + own;
+    }
+    int main() { return f(3, 4); }`;
+  const slotsIn = (isPlain) => instructions(lower(source, undefined, isPlain).functions[0], Op.Slot).length;
+  t.deepEqual([slotsIn(true), slotsIn(false)], [7, 3]);
+  t.regex(compile(source.replace("+ own;", ";"), { emit: "ssa" }).output, /return 5\n/);
+});

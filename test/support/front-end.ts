@@ -8,10 +8,10 @@ export function check(source, std = undefined) {
 }
 
 /** The verified IR of a program that must be valid. */
-export function lower(source, std = undefined) {
+export function lower(source, std = undefined, isPlain = true) {
   const checked = check(source, std);
   if (!checked.valid) throw new Error(checked.diagnostics[0].message);
-  const module = lowerProgram(checked);
+  const module = lowerProgram(checked, isPlain);
   verifyModule(module);
   return module;
 }
