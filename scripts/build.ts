@@ -11,6 +11,12 @@ import { type BuildOptions, build } from "esbuild";
 import { packagePath } from "../src/paths";
 import { buildWasm } from "./build-wasm";
 
+/**
+ * V8's four helper threads crowd the compiler out on a small machine; size 0 gives one for each spare core. That can be
+ * set only at launch, and not every `env` takes arguments. To JavaScript the second line is a string and a comment.
+ */
+const LAUNCHER = '#!/bin/sh\n":" //; exec node --v8-pool-size=0 -- "$0" "$@"';
+
 /** A folder's own time counts, since that is all that shows a deleted file. */
 function newestTime(path: string): number {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -47,7 +53,8 @@ function bundle(options: BuildOptions): Promise<unknown> {
 
 async function buildBundles(): Promise<void> {
   await Promise.all([
-    bundle({ entryPoints: ["src/index.ts", "src/bin/sysyc.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
+    bundle({ entryPoints: ["src/index.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
+    bundle({ entryPoints: ["src/bin/sysyc.ts"], banner: { js: LAUNCHER } }),
     bundle({
       entryPoints: ["src/bin/bundle.ts"],
       minify: true,

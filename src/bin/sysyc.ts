@@ -1,5 +1,4 @@
-#!/usr/bin/env node
-/** The `sysyc` command. */
+/** The `sysyc` command. The build puts the lines that start Node ahead of it. */
 
 import { DEFAULT_TARGET, TARGET_NAMES } from "../target/names";
 import { cachePath, loadBundle } from "./load";
