@@ -18,8 +18,8 @@ const TINY =
 /** Up to this much, it pays to optimize only hot functions, and to inline only small ones. */
 const BRIEF_BYTES = 8_000_000;
 const BRIEF =
-  "--interrupt-budget=150000 --max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=200 " +
-  "--no-turbo-loop-peeling --no-turbo-escape";
+  "--interrupt-budget=90000 --max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=200 " +
+  "--no-turbo-loop-peeling --no-turbo-escape --no-polymorphic-inlining --wasm-tiering-budget=10000000";
 
 let allowed = true;
 
