@@ -4,15 +4,15 @@
  */
 
 import { Groups, List } from "./lists";
-import { filled, Ints, reserve } from "./memory";
+import { filled, Ints, reserve, unset } from "./memory";
 
 // All of these are indexed by depth-first number and hold depth-first numbers.
-let semidominator!: Ints;
+let semidominator = unset<Ints>();
 /** The parent in the forest of nodes processed so far, or -1. */
-let ancestor!: Ints;
+let ancestor = unset<Ints>();
 /** The node with the least semidominator on the compressed path to `ancestor`. */
-let best!: Ints;
-let path!: List;
+let best = unset<Ints>();
+let path = unset<List>();
 
 /** Numbers the nodes depth first, filling `numberOf`, its inverse `nodeAt`, and the tree's `parent` by number. */
 function search(nodeCount: i32, successors: Groups, numberOf: Ints, nodeAt: Ints, parent: Ints): void {

@@ -7,25 +7,25 @@
  */
 
 import { Groups, List, Tree } from "./lists";
-import { filled, Ints, reserve } from "./memory";
+import { filled, Ints, reserve, unset } from "./memory";
 
 const NEVER = i32.MAX_VALUE;
 
 /** The dominator tree. */
-let tree!: Tree;
+let tree = unset<Tree>();
 
 /** By preorder number: where the join edges of that source begin. */
-let firstEdge!: Ints;
-let edgeTarget!: List;
-let edgeReach!: List;
+let firstEdge = unset<Ints>();
+let edgeTarget = unset<List>();
+let edgeReach = unset<List>();
 
 // Two implicit binary trees over the edges; leaf `leafCount + edge` stands for an edge.
 let leafCount = 0;
-let leastReach!: Ints;
-let deepestTarget!: Ints;
+let leastReach = unset<Ints>();
+let deepestTarget = unset<Ints>();
 
 /** The edges that the current set has already followed, and that are out of the tree until it is done. */
-let followed!: List;
+let followed = unset<List>();
 
 /** The depth of the first of the ancestors, given as preorder numbers by depth, that comes after `number`. */
 function depthAfter(ancestors: Ints, count: i32, number: i32): i32 {

@@ -1,11 +1,11 @@
 /** Containers on the word stack of `memory.ts`. */
 
-import { copyWords, filled, Ints, reserve, zeros } from "./memory";
+import { copyWords, filled, Ints, reserve, unset, zeros } from "./memory";
 
 /** A growable list. Growth abandons the old storage, which at most doubles the space used. */
 @unmanaged
 export class List {
-  items!: Ints;
+  items: Ints = unset<Ints>();
   length: i32 = 0;
   capacity: i32 = 0;
 
@@ -91,8 +91,8 @@ export class List {
 /** A set of small integers that is cleared in constant time and listed in time proportional to its size. */
 @unmanaged
 export class SparseSet {
-  members!: Ints;
-  places!: Ints;
+  members: Ints = unset<Ints>();
+  places: Ints = unset<Ints>();
   size: i32 = 0;
 
   static create(universe: i32): SparseSet {
@@ -127,8 +127,8 @@ export class SparseSet {
 /** One list per key, packed: the list of `key` is `items[starts[key]]` up to `items[starts[key + 1]]`. */
 @unmanaged
 export class Groups {
-  starts!: Ints;
-  items!: Ints;
+  starts: Ints = unset<Ints>();
+  items: Ints = unset<Ints>();
 
   static of(starts: Ints, items: Ints): Groups {
     const groups = changetype<Groups>(reserve(offsetof<Groups>() >> 2));
@@ -182,11 +182,11 @@ export class Groups {
 /** A tree numbered in preorder: the subtree of a node is the `size[node]` numbers from `preorder[node]`. */
 @unmanaged
 export class Tree {
-  depth!: Ints;
-  size!: Ints;
-  preorder!: Ints;
+  depth: Ints = unset<Ints>();
+  size: Ints = unset<Ints>();
+  preorder: Ints = unset<Ints>();
   /** The inverse of `preorder`. */
-  nodeAt!: Ints;
+  nodeAt: Ints = unset<Ints>();
 
   /** The root is node 0, and every parent is less than its children. */
   static fromParents(nodeCount: i32, parents: Ints): Tree {

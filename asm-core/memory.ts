@@ -25,6 +25,11 @@ export class Ints {
   }
 }
 
+/** The first value of a reference that is set before any use. Declaring it with `!` would cost a check at each read. */
+export function unset<Reference>(): Reference {
+  return changetype<Reference>(0);
+}
+
 const PAGE_BITS = 16;
 const BASE: usize = (__heap_base + 15) & ~15;
 

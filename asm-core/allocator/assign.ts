@@ -5,7 +5,7 @@
 
 import { Groups, List } from "../lists";
 import { OPERAND_COUNT, Role, Trait } from "../machine-format";
-import { filled, Ints, zeros } from "../memory";
+import { filled, Ints, unset, zeros } from "../memory";
 import { leaderOf } from "./coalesce";
 import {
   bit,
@@ -32,15 +32,15 @@ import { crossings } from "./interference";
 import { constantRowOf, isConstant } from "./usage";
 
 /** By call: the registers live across it. */
-let crossingValues!: Groups;
+let crossingValues = unset<Groups>();
 /** By node: 1 if each of its definitions is followed by a store. */
-let savedEarly!: Ints;
+let savedEarly = unset<Ints>();
 /** By node: the block in which its slot is known to be up to date, or -1. */
-let savedIn!: Ints;
+let savedIn = unset<Ints>();
 /** By node: 1 while a call has overwritten its register. `displaced` lists at least those nodes. */
-let isDisplaced!: Ints;
-let displaced!: List;
-let stores!: List;
+let isDisplaced = unset<Ints>();
+let displaced = unset<List>();
+let stores = unset<List>();
 let written: u64 = 0;
 
 function isOverwritten(node: i32, call: i32): bool {

@@ -6,7 +6,7 @@
 
 import { List } from "../lists";
 import { Field, NO_REGISTER, OPERAND_COUNT } from "../machine-format";
-import { filled, Ints, reserve } from "../memory";
+import { filled, Ints, reserve, unset } from "../memory";
 import {
   blockCount,
   blockEnd,
@@ -26,11 +26,11 @@ import {
 } from "./code";
 import { forbidden, neighbours } from "./interference";
 
-let leaders!: Ints;
+let leaders = unset<Ints>();
 /** The registers of a node form a ring. */
-export let nextMember!: Ints;
+export let nextMember = unset<Ints>();
 /** By leader: the number of edges of all its members. */
-export let degrees!: Ints;
+export let degrees = unset<Ints>();
 
 /** Makes each register of a new graph a node of its own. */
 export function separateNodes(): void {

@@ -16,37 +16,37 @@ import {
   RegisterField,
   ROLE_BITS,
 } from "../machine-format";
-import { Ints, Masks, reserve } from "../memory";
+import { Ints, Masks, reserve, unset } from "../memory";
 
 export let allocatable: u64 = 0;
 export let calleeSaved: u64 = 0;
-export let slotBytes!: Ints;
-let opcodes!: Ints;
+export let slotBytes = unset<Ints>();
+let opcodes = unset<Ints>();
 
-let rowList!: List;
+let rowList = unset<List>();
 /** The storage of `rowList`, which saves every access a load. */
-export let rows!: Ints;
+export let rows = unset<Ints>();
 /** The rows in program order, block after block. */
-export let order!: List;
-let nextOrder!: List;
-let calls!: Ints;
+export let order = unset<List>();
+let nextOrder = unset<List>();
+let calls = unset<Ints>();
 
 export let blockCount = 0;
-export let blocks!: Ints;
-export let successors!: Groups;
-export let predecessors!: Groups;
+export let blocks = unset<Ints>();
+export let successors = unset<Groups>();
+export let predecessors = unset<Groups>();
 
 export let regionCount = 0;
-export let regionTree!: Tree;
-let regions!: Ints;
+export let regionTree = unset<Tree>();
+let regions = unset<Ints>();
 
 /** By register, physical ones included. */
-export let kinds!: List;
+export let kinds = unset<List>();
 /** By register: the operand of its spill slot, or `NO_REGISTER`. The pieces of a split value share its slot. */
-export let homes!: List;
+export let homes = unset<List>();
 /** By register: 1 if it only carries a value between an instruction and memory, so that spilling it gains nothing. */
-export let unspillable!: List;
-export let slotKinds!: List;
+export let unspillable = unset<List>();
+export let slotKinds = unset<List>();
 
 export function loadTarget(registers: Ints, opcodeDescriptions: Ints): void {
   allocatable = maskAt(registers, RegisterField.Allocatable);

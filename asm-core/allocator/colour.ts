@@ -6,7 +6,7 @@
 
 import { List, SparseSet } from "../lists";
 import { FIRST_VIRTUAL, NO_REGISTER, OPERAND_COUNT } from "../machine-format";
-import { Floats, filled, Ints, Masks, reserve, zeros } from "../memory";
+import { Floats, filled, Ints, Masks, reserve, unset, zeros } from "../memory";
 import { leaderOf, nextMember } from "./coalesce";
 import {
   bit,
@@ -45,22 +45,22 @@ import {
 const FURTHER_HINTS = 4;
 
 /** By node: its physical register, or `NO_REGISTER`. A physical register is its own colour. */
-export let colours!: Ints;
+export let colours = unset<Ints>();
 
 /** By node: the registers that the calls across it overwrite, and how often those calls run. */
-let clobbered!: Masks;
-let callWeights!: Floats;
+let clobbered = unset<Masks>();
+let callWeights = unset<Floats>();
 /** By node: the physical registers that it is copied to or from. */
-let wishes!: Masks;
+let wishes = unset<Masks>();
 /** The callee-saved registers that the prologue does not have to save yet. */
 let untouched: u64 = 0;
 /** Scratch, by physical register. All zero between uses. */
-let scores!: Floats;
+let scores = unset<Floats>();
 let spillsByChoice = false;
-let pending!: List;
-let rivals!: SparseSet;
+let pending = unset<List>();
+let rivals = unset<SparseSet>();
 /** By node: 1 if it is mentioned before the prologue. */
-let isUnframed!: Ints;
+let isUnframed = unset<Ints>();
 
 /** Whether storing the node where it is defined is cheaper than storing it before each call. */
 export function isSavedEarly(node: i32): bool {

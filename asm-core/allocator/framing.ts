@@ -6,7 +6,7 @@
 
 import { Groups, List } from "../lists";
 import { Field, NO_REGISTER, OPERAND_COUNT, Trait } from "../machine-format";
-import { filled, Ints, zeros } from "../memory";
+import { filled, Ints, unset, zeros } from "../memory";
 import {
   blockCount,
   blockEnd,
@@ -36,13 +36,13 @@ import { liveInSets } from "./liveness";
 const MOST_PROLOGUES = 6;
 
 /** By block: 1 if it runs inside the frame. */
-export let framed!: Ints;
+export let framed = unset<Ints>();
 /** How often a prologue runs per call, or would run if the function needed one. */
 export let prologueFrequency: f32 = 0;
 
 /** By value: the register that stands for it in the unframed blocks. */
-let earlyNames!: Ints;
-let liveIn!: Groups;
+let earlyNames = unset<Ints>();
+let liveIn = unset<Groups>();
 
 function needsFrame(block: i32): bool {
   for (let place = blockStart(block), end = blockEnd(block); place < end; place++) {

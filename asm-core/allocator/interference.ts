@@ -6,7 +6,7 @@
 
 import { Groups, List, SparseSet } from "../lists";
 import { FIRST_FLOAT, NO_REGISTER, OPERAND_COUNT, Role, Trait } from "../machine-format";
-import { Ints, Masks, reserve, zeros } from "../memory";
+import { Ints, Masks, reserve, unset, zeros } from "../memory";
 import {
   allocatable,
   argumentsOf,
@@ -28,20 +28,20 @@ import {
 import { liveOut } from "./liveness";
 
 /** By register. A neighbour may be listed more than once. */
-export let neighbours!: Groups;
+export let neighbours = unset<Groups>();
 /** By register: the physical registers that it interferes with. */
-export let forbidden!: Masks;
+export let forbidden = unset<Masks>();
 /** Pairs of a call's row and a register that is live across it. */
-export let crossings!: List;
+export let crossings = unset<List>();
 /** By block: a bit for each class of which it may need more registers than there are, or than a call preserves. */
-export let crowded!: Ints;
+export let crowded = unset<Ints>();
 
 /** The edges in runs: a register, a count, and that many of its neighbours. */
-let runs!: List;
+let runs = unset<List>();
 /** By register + 2: how many edges it has so far. */
-let edgeCounts!: Ints;
-let liveIntegers!: SparseSet;
-let liveFloats!: SparseSet;
+let edgeCounts = unset<Ints>();
+let liveIntegers = unset<SparseSet>();
+let liveFloats = unset<SparseSet>();
 let livePhysical: u64 = 0;
 
 function liveSet(registerClass: i32): SparseSet {

@@ -6,7 +6,7 @@
 
 import { List } from "../lists";
 import { FIRST_SLOT, Kind, OPERAND_COUNT } from "../machine-format";
-import { filled, Ints, reserve, zeros } from "../memory";
+import { filled, Ints, reserve, unset, zeros } from "../memory";
 import {
   blockCount,
   blockEnd,
@@ -30,8 +30,8 @@ const EDGE_BUDGET = 400_000;
 /** How far the pressure may exceed the registers in the largest functions; the rest is spilled with more care. */
 const SLACK = 8;
 
-let firstPlaces!: Ints;
-let lastPlaces!: Ints;
+let firstPlaces = unset<Ints>();
+let lastPlaces = unset<Ints>();
 
 /** A tree of maxima over the blocks. A leaf is the last block that jumps back to that block, or 0. */
 function latestLatches(): Ints {

@@ -5,12 +5,12 @@
 
 import { Groups, List } from "../lists";
 import { FIRST_VIRTUAL, OPERAND_COUNT, Role } from "../machine-format";
-import { filled } from "../memory";
+import { filled, unset } from "../memory";
 import { blockCount, blockEnd, blockStart, hasRole, isVirtual, kinds, operand, order, predecessors } from "./code";
 
 /** Pairs of a block and a register that is live into it. */
-let enteringPairs!: List;
-export let liveOut!: Groups;
+let enteringPairs = unset<List>();
+export let liveOut = unset<Groups>();
 
 /** Lists as (register, block) pairs the blocks that read a register before writing it, and those that write it. */
 function findReferences(readers: List, writers: List): void {

@@ -6,7 +6,7 @@
 
 import { Groups, List, SparseSet } from "../lists";
 import { OPERAND_COUNT, Role, Trait } from "../machine-format";
-import { Floats, filled, Ints } from "../memory";
+import { Floats, filled, Ints, unset } from "../memory";
 import { degrees, leaderOf } from "./coalesce";
 import {
   argumentsOf,
@@ -37,17 +37,17 @@ import { reloadCost, spillCost } from "./usage";
 /** Lets the cost elsewhere break ties between victims. */
 const ELSEWHERE: f32 = 1e-6;
 
-let evictions!: List;
+let evictions = unset<List>();
 let region = 0;
 let regionLength = 0;
 /** By register: the last region that evicted it, and the last that mentioned it, with the cost of its references. */
-let evictedIn!: Ints;
-let mentionedIn!: Ints;
-let localWeights!: Floats;
+let evictedIn = unset<Ints>();
+let mentionedIn = unset<Ints>();
+let localWeights = unset<Floats>();
 
 // The walk through one block for one class. Evicted values are not in `live`.
 let walkedClass = 0;
-let live!: SparseSet;
+let live = unset<SparseSet>();
 let livePhysical: u64 = 0;
 
 /** Whether `other`, a region visited earlier or -1, is the current region or nested in it. */

@@ -1,7 +1,7 @@
 /** After assignment: a load of a slot whose value is still in a register of the same block becomes a move, or goes. */
 
 import { FIRST_SLOT, FIRST_VIRTUAL, NO_REGISTER, OPERAND_COUNT, Role, Trait } from "../machine-format";
-import { Ints, reserve, zeros } from "../memory";
+import { Ints, reserve, unset, zeros } from "../memory";
 import {
   bit,
   clobbersOf,
@@ -19,8 +19,8 @@ import {
 } from "./code";
 
 // A slot and a register hold the same value if each names the other, and the register is in `unchanged`.
-let registerOfSlot!: Ints;
-let slotOfRegister!: Ints;
+let registerOfSlot = unset<Ints>();
+let slotOfRegister = unset<Ints>();
 let unchanged: u64 = 0;
 
 function holderOf(slot: i32): i32 {

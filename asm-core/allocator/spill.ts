@@ -5,7 +5,7 @@
 
 import { List } from "../lists";
 import { Field, NO_REGISTER, OPERAND_COUNT, Role, Trait } from "../machine-format";
-import { filled, Ints, zeros } from "../memory";
+import { filled, Ints, unset, zeros } from "../memory";
 import {
   cloneRow,
   emit,
@@ -31,14 +31,14 @@ import { constantRowOf, isConstant } from "./usage";
 const REUSE_DISTANCE = 2;
 
 let valueCount = 0;
-let spilled!: Ints;
+let spilled = unset<Ints>();
 /** By value: the temporary that held it last, and at which place. */
-let temporaries!: Ints;
-let lastPlaces!: Ints;
+let temporaries = unset<Ints>();
+let lastPlaces = unset<Ints>();
 let reuseDistance = 0;
 /** Temporaries from before this place, the last call or the start of the block, are not used again. */
 let barrier = 0;
-let stores!: List;
+let stores = unset<List>();
 
 function isSpilled(register: i32): bool {
   return isVirtual(register) && register < valueCount && spilled[register] !== 0;

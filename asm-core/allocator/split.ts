@@ -6,7 +6,7 @@
 
 import { Groups, List } from "../lists";
 import { NO_REGISTER, OPERAND_COUNT, Role } from "../machine-format";
-import { filled, Ints, zeros } from "../memory";
+import { filled, Ints, unset, zeros } from "../memory";
 import { leaderOf } from "./coalesce";
 import {
   blockCount,
@@ -38,16 +38,16 @@ import { liveInSets } from "./liveness";
 import { constantRowOf, isConstant } from "./usage";
 
 /** By region: the blocks just outside it that it branches to. No edge is critical, so each has one predecessor. */
-let exits!: Groups;
-let liveIn!: Groups;
+let exits = unset<Groups>();
+let liveIn = unset<Groups>();
 /** By region: the last value evicted from it, the last that got a piece in it, that piece, and the last it changes. */
-let evictedValue!: Ints;
-let splitValue!: Ints;
-let pieces!: Ints;
-let changedValue!: Ints;
+let evictedValue = unset<Ints>();
+let splitValue = unset<Ints>();
+let pieces = unset<Ints>();
+let changedValue = unset<Ints>();
 /** Pairs of (2 * block for its start, 2 * block + 1 for just before its terminator) and a new row. */
-let insertionPairs!: List;
-let insertions!: Groups;
+let insertionPairs = unset<List>();
+let insertions = unset<Groups>();
 
 function findExits(): Groups {
   const pairs = List.create(2 * regionCount);

@@ -2,7 +2,7 @@
 
 import { Groups, List } from "../lists";
 import { Field, NO_REGISTER, OPERAND_COUNT, Role, Trait } from "../machine-format";
-import { Floats, filled, Ints } from "../memory";
+import { Floats, filled, Ints, unset } from "../memory";
 import {
   blockCount,
   blockEnd,
@@ -28,21 +28,21 @@ const UNDEFINED = -1;
 const NOT_CONSTANT = -2;
 
 /** The registers that the code mentions, in order of first mention. */
-export let mentioned!: List;
+export let mentioned = unset<List>();
 /** The summed frequency of a register's references, and of its definitions alone. */
-let weights!: Floats;
-export let definitionWeights!: Floats;
+let weights = unset<Floats>();
+export let definitionWeights = unset<Floats>();
 /** The one block that mentions a register, or `SEVERAL_BLOCKS`. */
-export let soleBlocks!: Ints;
+export let soleBlocks = unset<Ints>();
 /** The innermost region that holds all the references that would outlast spilling the register, or -1. */
-export let enclosingRegions!: Ints;
-let constantRows!: Ints;
+export let enclosingRegions = unset<Ints>();
+let constantRows = unset<Ints>();
 
 /** By register: indices into `hintPartners` and `hintWeights`. */
-export let hints!: Groups;
-export let hintPartners!: List;
-let hintWeights!: List;
-let hintPairs!: List;
+export let hints = unset<Groups>();
+export let hintPartners = unset<List>();
+let hintWeights = unset<List>();
+let hintPairs = unset<List>();
 
 /** Repeating a constant costs less than a load, and needs no store. */
 const CONSTANT_DISCOUNT: f32 = 0.5;
