@@ -26,10 +26,11 @@ const ORDERS = [
 ];
 
 interface Fact {
+  readonly subject: Value;
   readonly other: Value;
-  readonly orders: number;
-  /** The next older fact on the same value. */
-  readonly older: number;
+  orders: number;
+  /** The next older fact on the same subject. */
+  older: number;
 }
 
 /** How far a look-up goes back, and how deep a condition is taken apart. */
@@ -65,7 +66,7 @@ export function forEachEntryCondition(
 export class KnownConditions {
   /** Each fact is filed under the younger of its two values. Fact 0 ends every list. */
   private readonly newest: Scoped<Value>;
-  private readonly facts: Fact[] = [{ other: NONE, orders: Order.Any, older: 0 }];
+  private readonly facts: Fact[] = [{ subject: NONE, other: NONE, orders: Order.Any, older: 0 }];
 
   constructor(
     private readonly func: Func,
@@ -95,21 +96,22 @@ export class KnownConditions {
   }
 
   private readonly assume = (condition: Value, holds: boolean): void => {
-    const { subject, other, orders } = this.describe(condition);
-    const fact = { other, orders: holds ? orders : Order.Any & ~orders, older: this.newest.get(subject) };
-    this.newest.set(subject, this.facts.push(fact) - 1);
+    const fact = this.describe(condition);
+    if (!holds) fact.orders ^= Order.Any;
+    fact.older = this.newest.get(fact.subject);
+    this.newest.set(fact.subject, this.facts.push(fact) - 1);
   };
 
   /** A truth value that is no signed comparison counts as being equal to nothing, or not. */
-  private describe(condition: Value): { subject: Value; other: Value; orders: number } {
+  private describe(condition: Value): Fact {
     const { func } = this;
     const op = func.op(condition);
     if (op < Op.Eq || op > Op.Ge || func.type(condition) !== Type.I1) {
-      return { subject: condition, other: NONE, orders: Order.Equal };
+      return { subject: condition, other: NONE, orders: Order.Equal, older: 0 };
     }
     const lhs = func.lhs(condition);
     const rhs = func.rhs(condition);
-    if (lhs > rhs || func.isInt(rhs)) return { subject: lhs, other: rhs, orders: ORDERS[op - Op.Eq] };
-    return { subject: rhs, other: lhs, orders: ORDERS[swapped(op) - Op.Eq] };
+    if (lhs > rhs || func.isInt(rhs)) return { subject: lhs, other: rhs, orders: ORDERS[op - Op.Eq], older: 0 };
+    return { subject: rhs, other: lhs, orders: ORDERS[swapped(op) - Op.Eq], older: 0 };
   }
 }

@@ -57,7 +57,9 @@ export class Loops {
     this.places = ints(func.blockLimit);
     this.order = flow.order.slice();
     const enclosing = ints(func.blockLimit);
-    for (let at = flow.headers.length - 1; at >= 0; at--) this.discover(func, flow, flow.headers[at], enclosing);
+    const pending: Block[] = [];
+    for (let at = flow.headers.length - 1; at >= 0; at--)
+      this.discover(func, flow, flow.headers[at], enclosing, pending);
     this.arrange(flow);
   }
 
@@ -84,8 +86,7 @@ export class Loops {
    * Collects the loop of `header` by walking back from the back edges. `enclosing` leads from each
    * block of a finished loop toward its outermost header, so that the walk steps over inner loops.
    */
-  private discover(func: Func, flow: Flow, header: Block, enclosing: Int32Array): void {
-    const pending: Block[] = [];
+  private discover(func: Func, flow: Flow, header: Block, enclosing: Int32Array, pending: Block[]): void {
     for (let index = 0; index < func.predecessorCount(header); index++) {
       const from = func.predecessor(header, index);
       if (flow.rank(from) >= flow.rank(header)) pending.push(from);

@@ -131,6 +131,13 @@ export class Body extends Values {
     return phis;
   }
 
+  /** Gives each of the block's phis its input for the edge that was added last. */
+  addPhiInputs(block: Block, inputs: readonly Value[]): void {
+    for (let index = 0, phi = this.first(block); index < inputs.length; index++, phi = this.next(phi)) {
+      this.addOperand(phi, inputs[index]);
+    }
+  }
+
   /** Puts an instruction in `block` ahead of `before`, or last if that is `NONE`. It leaves its old place. */
   place(value: Value, block: Block, before: Value): void {
     if (this.block(value) !== NO_BLOCK) this.unplace(value);

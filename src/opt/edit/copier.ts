@@ -67,7 +67,7 @@ export class Copier {
       const third = count > 2 ? this.map(source.operand(value, 2)) : NONE;
       copy = builder.emit(op, source.type(value), first, second, third, source.imm(value));
     } else {
-      const operands = Array.from({ length: count }, (_, index) => this.map(source.operand(value, index)));
+      const operands = source.operands(value).map(this.map, this);
       copy = builder.emitList(op, source.type(value), operands, source.imm(value));
     }
     this.values.set(value, copy);
@@ -117,11 +117,8 @@ export class Copier {
   copyLoop(blocks: readonly Block[], into: Block, inputs: readonly Value[]): Copy {
     const [original] = blocks;
     const header = this.startBlock(original);
-    const phis = this.source.phis(original);
     this.builder.atEnd(into).jump(header);
-    phis.forEach((phi, index) => {
-      this.target.addOperand(this.map(phi), inputs[index]);
-    });
+    this.target.addPhiInputs(header, inputs);
     const { departures, returns } = this.copyRegion(blocks, header);
     for (const departure of departures) {
       if (this.source.target(departure.edge) === original) this.connect(departure, header);
@@ -136,17 +133,16 @@ export class Copier {
   /** The values that a departure brings for the phis of its edge's target. */
   inputsOf({ edge }: Departure): Value[] {
     const { source } = this;
-    return source.phis(source.target(edge)).map((phi) => this.map(source.phiInput(phi, edge)));
+    const inputs = source.phis(source.target(edge));
+    for (let index = 0; index < inputs.length; index++) inputs[index] = this.map(source.phiInput(inputs[index], edge));
+    return inputs;
   }
 
   /** Lets a departure jump to a block whose phis match those of its edge's target: by default, that target itself. */
   connect(departure: Departure, to: Block = this.source.target(departure.edge)): void {
-    const { target } = this;
     const inputs = this.inputsOf(departure);
     this.builder.atEnd(departure.from).jump(to);
-    for (let index = 0, phi = target.first(to); index < inputs.length; index++, phi = target.next(phi)) {
-      target.addOperand(phi, inputs[index]);
-    }
+    this.target.addPhiInputs(to, inputs);
   }
 
   /** Goes on in a departure's own block, with the phis of its target bound to their inputs. */

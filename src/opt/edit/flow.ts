@@ -59,13 +59,25 @@ export function edgeTaken(func: Func, block: Block, constant: number): Edge {
   return func.outgoing(block, constant >= 0 && constant + 1 < func.successorCount(block) ? constant + 1 : 0);
 }
 
+/** Whether two edges lead to the same block with the same phi inputs. */
+export function areAlike(func: Func, first: Edge, second: Edge): boolean {
+  if (func.target(first) !== func.target(second)) return false;
+  for (let phi = func.first(func.target(first)); func.op(phi) === Op.Phi; phi = func.next(phi)) {
+    if (func.phiInput(phi, first) !== func.phiInput(phi, second)) return false;
+  }
+  return true;
+}
+
 /** Sends `edge` to where `model` goes, with the phi inputs that `model` has, each passed through `map`. */
 export function redirectLike(func: Func, edge: Edge, model: Edge, map?: (input: Value) => Value): void {
   const to = func.target(model);
-  const phis = func.phis(to);
-  const inputs = phis.map((phi) => (map === undefined ? func.phiInput(phi, model) : map(func.phiInput(phi, model))));
+  const inputs = func.phis(to);
+  for (let index = 0; index < inputs.length; index++) {
+    const input = func.phiInput(inputs[index], model);
+    inputs[index] = map === undefined ? input : map(input);
+  }
   func.redirect(edge, to);
-  for (let index = 0; index < phis.length; index++) func.addOperand(phis[index], inputs[index]);
+  func.addPhiInputs(to, inputs);
 }
 
 /** Leads several edges with one target through a new block, which merges their phi inputs. */
@@ -82,7 +94,7 @@ export function funnel(func: Func, edges: readonly Edge[]): Block {
     values.every((value) => value === values[0]) ? values[0] : builder.phi(middle, func.type(values[0]), values),
   );
   builder.jump(to);
-  for (let index = 0; index < phis.length; index++) func.addOperand(phis[index], merged[index]);
+  func.addPhiInputs(to, merged);
   return middle;
 }
 

@@ -26,23 +26,29 @@ export enum Mark {
 export const normalLoops = flowAnalysis((func: Func): readonly Loop[] => {
   for (const loop of loopsOf(func).innerFirst) normalizeHeader(func, loop);
   const loops = loopsOf(func);
-  const exits = new Map<Block, Edge[]>();
-  for (const loop of workable(loops)) {
-    for (const edge of exitsOf(func, loop)) {
-      if (loops.loopOf(func.source(edge)) !== loop || func.predecessorCount(func.target(edge)) === 1) continue;
-      const siblings = exits.get(func.target(edge));
-      if (siblings === undefined) exits.set(func.target(edge), [edge]);
-      else siblings.push(edge);
-    }
-    if (exits.size === 0) continue;
-    for (const [to, edges] of exits) if (edges.length < func.predecessorCount(to)) funnel(func, edges);
-    exits.clear();
-  }
+  for (const loop of workable(loops)) normalizeExits(func, loops, loop);
   return workable(loopsOf(func));
 });
 
-function workable(loops: Loops): Loop[] {
-  return loops.innerFirst.filter((loop) => loop.height <= TALLEST_NEST);
+function isWorkable(loop: Loop): boolean {
+  return loop.height <= TALLEST_NEST;
+}
+
+function workable({ innerFirst, outermost }: Loops): readonly Loop[] {
+  return outermost.every(isWorkable) ? innerFirst : innerFirst.filter(isWorkable);
+}
+
+function normalizeExits(func: Func, loops: Loops, loop: Loop): void {
+  let exits: Map<Block, Edge[]> | undefined;
+  for (const edge of exitsOf(func, loop)) {
+    if (loops.loopOf(func.source(edge)) !== loop || func.predecessorCount(func.target(edge)) === 1) continue;
+    exits ??= new Map();
+    const siblings = exits.get(func.target(edge));
+    if (siblings === undefined) exits.set(func.target(edge), [edge]);
+    else siblings.push(edge);
+  }
+  if (exits === undefined) return;
+  for (const [to, edges] of exits) if (edges.length < func.predecessorCount(to)) funnel(func, edges);
 }
 
 function normalizeHeader(func: Func, loop: Loop): void {

@@ -16,7 +16,7 @@ import type { Func } from "../../ir/func";
 import { NONE, type Value } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
-import { keepOnlyEdge, splitBefore } from "../edit/flow";
+import { areAlike, keepOnlyEdge, splitBefore } from "../edit/flow";
 import type { Context } from "../pass";
 import { aheadOf, hasUse, nextState, replaceUsesOutside } from "./counted";
 import { type Edit, editLoops } from "./rounds";
@@ -62,7 +62,7 @@ function planMerge(func: Func, loop: Loop, context: Context): Edit | undefined {
   const second = isOnlyTest ? counterTestAt(func, loop, block) : undefined;
   if (second === undefined || func.first(block) !== func.lhs(func.last(block))) return undefined;
   if (second.counter !== first.counter || first.offset !== 0 || second.offset !== 0) return undefined;
-  if (second.test !== first.test || !leaveAlike(func, first, second)) return undefined;
+  if (second.test !== first.test || !areAlike(func, first.exit, second.exit)) return undefined;
   return () => {
     context.remark?.(func.blockPosition(loop.header), "merged two tests of the counter");
     const builder = aheadOf(func, loop);
@@ -72,12 +72,6 @@ function planMerge(func: Func, loop: Loop, context: Context): Edit | undefined {
     if (func.outgoing(loop.header, 0) === first.exit) func.swapSuccessors(loop.header);
     keepOnlyEdge(func, second.onward);
   };
-}
-
-function leaveAlike(func: Func, { exit }: CounterTest, other: CounterTest): boolean {
-  const after = func.target(exit);
-  if (after !== func.target(other.exit)) return false;
-  return func.phis(after).every((phi) => func.phiInput(phi, exit) === func.phiInput(phi, other.exit));
 }
 
 /** do { ...; i = i + 1; } while (i < n)  =>  while (i < max(n, first + 1)), if `first + 1` does not wrap. */

@@ -7,7 +7,14 @@ import { type Flow, flowOf } from "../../analysis/cfg";
 import type { Func } from "../../ir/func";
 import { type Block, NO_BLOCK } from "../../ir/ids";
 import { Op } from "../../ir/opcodes";
-import { absorbSuccessor, edgeTaken, keepOnlyEdge, redirectLike, removeUnreachableBlocks } from "../edit/flow";
+import {
+  absorbSuccessor,
+  areAlike,
+  edgeTaken,
+  keepOnlyEdge,
+  redirectLike,
+  removeUnreachableBlocks,
+} from "../edit/flow";
 
 export function simplifyFlow(func: Func): void {
   for (let block = func.entry; block !== NO_BLOCK; block = func.nextBlock(block)) {
@@ -42,10 +49,7 @@ function joinRun(func: Func, block: Block): void {
 
 /** Whether a branch does the same either way. */
 function hasEqualEdges(func: Func, block: Block): boolean {
-  if (func.successorCount(block) !== 2 || func.successor(block, 0) !== func.successor(block, 1)) return false;
-  const ifTrue = func.outgoing(block, 0);
-  const ifFalse = func.outgoing(block, 1);
-  return func.phis(func.target(ifTrue)).every((phi) => func.phiInput(phi, ifTrue) === func.phiInput(phi, ifFalse));
+  return func.successorCount(block) === 2 && areAlike(func, func.outgoing(block, 0), func.outgoing(block, 1));
 }
 
 function dropUnusedTest(func: Func, block: Block): void {

@@ -24,14 +24,14 @@ function onlyWrites(func: Func, use: Use): boolean {
 
 function removeOverwritten(func: Func, block: Block): void {
   let later: Value[] = [];
-  for (let value = func.last(block); value !== NONE; value = func.previous(value)) {
+  let value = func.last(block);
+  for (; value !== NONE; value = func.previous(value)) {
     const op = func.op(value);
-    const current = value;
     if (op === Op.Store) {
-      if (later.some((store) => isSamePlace(func, store, current))) func.remove(value);
+      if (later.some((store) => isSamePlace(func, store, value))) func.remove(value);
       else if (later.push(value) > WINDOW) later.shift();
     } else if (op >= Op.Load && later.length > 0) {
-      later = later.filter((store) => !mayRead(func, current, store));
+      later = later.filter((store) => !mayRead(func, value, store));
     }
   }
 }
