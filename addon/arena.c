@@ -5,12 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-// Enough for the tree of a typical program, and kept from one parse to the next.
-#define FIRST_CHUNK_BYTES ((size_t)1 << 20)
-#define LATER_CHUNK_BYTES ((size_t)8 << 20)
-#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+// Enough for the tree of all but the largest programs. The first chunk is kept from one parse to the next, and its
+// pages cost nothing until they are touched.
+#define CHUNK_BYTES ((size_t)8 << 20)
 
 typedef struct Chunk {
   struct Chunk *previous;
@@ -34,18 +32,8 @@ static void *allocated(void *memory) {
   return memory;
 }
 
-// A large tree would spend a good part of its parse on page faults, unless it gets huge pages.
-static void *allocate_large(size_t size) {
-  size_t rounded = (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-  void *memory = allocated(aligned_alloc(HUGE_PAGE_BYTES, rounded));
-#ifdef MADV_HUGEPAGE
-  madvise(memory, rounded, MADV_HUGEPAGE);
-#endif
-  return memory;
-}
-
 static void arena_add_chunk(size_t size) {
-  Chunk *chunk = arena.newest ? allocate_large(sizeof(Chunk) + size) : allocated(malloc(sizeof(Chunk) + size));
+  Chunk *chunk = allocated(malloc(sizeof(Chunk) + size));
   chunk->previous = arena.newest;
   arena.newest = chunk;
   arena.next = (char *)chunk->bytes;
@@ -53,7 +41,7 @@ static void arena_add_chunk(size_t size) {
 }
 
 static void arena_open(void) {
-  if (!arena.newest) arena_add_chunk(FIRST_CHUNK_BYTES);
+  if (!arena.newest) arena_add_chunk(CHUNK_BYTES);
   arena.is_open = true;
 }
 
@@ -64,7 +52,7 @@ static void arena_close(void) {
     free(chunk);
   }
   arena.next = (char *)arena.newest->bytes;
-  arena.end = arena.next + FIRST_CHUNK_BYTES;
+  arena.end = arena.next + CHUNK_BYTES;
   arena.is_open = false;
 }
 
@@ -78,7 +66,7 @@ static void arena_destroy(void *unused) {
 static inline void *arena_malloc(size_t size) {
   if (!arena.is_open) return allocated(malloc(size ? size : 1));
   size_t needed = sizeof(size_t) + (size + 7) / 8 * 8;
-  if (needed > (size_t)(arena.end - arena.next)) arena_add_chunk(needed + LATER_CHUNK_BYTES);
+  if (needed > (size_t)(arena.end - arena.next)) arena_add_chunk(needed + CHUNK_BYTES);
   size_t *block = (size_t *)arena.next;
   arena.next += needed;
   block[0] = size;
