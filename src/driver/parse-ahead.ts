@@ -5,7 +5,7 @@
 
 import { type Parser, parseInBackground } from "../syntax/addon";
 import { compileRecorded } from "./compile";
-import { readInput } from "./files";
+import { readInput, STANDARD_INPUT } from "./files";
 import { type FrontEndOptions, withDefaults } from "./front-end";
 import type { Job, Translator } from "./job";
 import type { PlannedJob } from "./plan";
@@ -15,6 +15,11 @@ import { Recorder } from "./recorder";
 const LARGE_BYTES = 8_000;
 /** A tree waits in memory until its turn, at several times the size of its source. */
 const MOST_BYTES_AHEAD = 8_000_000;
+
+/** The job reads its input again in its turn, and standard input can be read only once. */
+function isWorthParsingAhead({ input, bytes }: PlannedJob): boolean {
+  return bytes >= LARGE_BYTES && bytes <= MOST_BYTES_AHEAD && input !== STANDARD_INPUT;
+}
 
 export class ParseAhead {
   private readonly parsers = new Map<Job, Promise<Parser | undefined>>();
@@ -29,7 +34,7 @@ export class ParseAhead {
     jobs: readonly PlannedJob[],
     private readonly std: FrontEndOptions["std"],
   ) {
-    this.waiting = jobs.filter(({ bytes }) => bytes >= LARGE_BYTES && bytes <= MOST_BYTES_AHEAD).reverse();
+    this.waiting = jobs.filter(isWorthParsingAhead).reverse();
     this.startMore();
   }
 

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { compile, compileFiles } from "../../src";
@@ -76,6 +76,27 @@ test("worker threads give what compile() gives, in input order", async (t) => {
     results.map(({ input, output, ok }) => [input, output, ok]),
     Object.entries(files).map(([name, text]) => [join(cwd, name), compile(text).output, !text.includes("total")]),
   );
+});
+
+test("large files that are parsed ahead give what compile() gives, even if they change meanwhile", async (t) => {
+  const long = (statement) => `int main() {\n  int a = getint();\n${`  ${statement}\n`.repeat(900)}  return a;\n}\n`;
+  const files = {
+    "small.sy": VALID,
+    "valid.sy": long("a = a * 3 + 1;"),
+    "dialect.c": long("a = a ? ~a : 1;"),
+    "syntax.sy": long("a = a ? ~a : 1;"),
+    "meaning.sy": long("a = a + total;"),
+    "changed.sy": long("a = a + 1234567;"),
+  };
+  const cwd = folderWith(t, files);
+  const paths = Object.keys(files).map((name) => join(cwd, name));
+  const onProgress = ({ result }) =>
+    result.input.endsWith("valid.sy") && writeFileSync(join(cwd, "changed.sy"), long("a = a - 7654321;"));
+  const results = await compileFiles(paths, { jobs: 2, onProgress });
+  for (const [index, fileName] of paths.entries()) {
+    const { output, diagnostics } = compile(readFileSync(fileName), { fileName });
+    t.deepEqual([results[index].output, results[index].diagnostics], [output, diagnostics]);
+  }
 });
 
 for (const jobs of [1, 2]) {

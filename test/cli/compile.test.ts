@@ -133,6 +133,13 @@ test("sylib is built without a usable cache, and by several runs at once", async
   t.is(readdirSync(join(cwd, "cache", "sysyc")).length, 1);
 });
 
+test("the command starts from a shell's link, and passes its arguments on as they are", (t) => {
+  const name = "it's $HOME *.sy";
+  const cwd = folderWith(t, { [name]: VALID });
+  symlinkSync(BIN, join(cwd, "the command"));
+  t.regex(execFileSync(join(cwd, "the command"), ["-S", name], { cwd, encoding: "utf8" }), /^main:$/m);
+});
+
 test("V8 accepts the code caches", (t) => {
   const script = `new vm.Script(fs.readFileSync(process.argv[1], "utf8"), { cachedData: fs.readFileSync(process.argv[2]) })`;
   for (const coverage of ["default", "full"]) {

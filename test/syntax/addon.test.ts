@@ -5,6 +5,7 @@ import test from "ava";
 import Parser from "tree-sitter";
 import { checkProgram, lowerProgram, parseProgram, printAst } from "../../src/driver/front-end";
 import { packagePath } from "../../src/paths";
+import { parseInBackground } from "../../src/syntax/addon";
 import grammars from "../../tree-sitter-sysy";
 import { check } from "../support/front-end";
 
@@ -49,6 +50,16 @@ test("threads parse at the same time, each with its own arena", async (t) => {
     replies,
     sources.map((source) => [[printAst(check(source))]]),
   );
+});
+
+test("a parse in the background gives the tree of a plain one, once, and only for the same bytes", async (t) => {
+  const [first, second] = ["int main() { return 1 + 2; }", "int main() { return 3 * 4; }"];
+  const astBy = (parser, source) => printAst(checkProgram(parseProgram(source, {}, parser)));
+  const parser = await parseInBackground(Buffer.from(first), "sysy");
+  for (const source of [first, second, first]) t.is(astBy(parser, source), printAst(check(source)));
+  t.is(astBy(await parseInBackground(Buffer.from(first), "sysy"), second), printAst(check(second)));
+  const broken = Buffer.from("int main( {");
+  t.like((await parseInBackground(broken, "sysy"))(broken), { token: { symbol: "{" } });
 });
 
 test("a tree that a later parse has overwritten is refused", (t) => {
