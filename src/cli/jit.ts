@@ -19,7 +19,7 @@ const TINY =
 const BRIEF_BYTES = 8_000_000;
 const BRIEF =
   "--interrupt-budget=90000 --max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=200 " +
-  "--no-turbo-loop-peeling --no-turbo-escape --no-polymorphic-inlining --wasm-tiering-budget=10000000";
+  "--no-turbo-loop-peeling --no-turbo-escape --no-polymorphic-inlining";
 
 let allowed = true;
 
