@@ -11,7 +11,7 @@
       "cflags": ["-std=c11", "-O3", "-fvisibility=hidden", "-fno-strict-aliasing"],
       "cflags!": ["-fno-omit-frame-pointer"],
       # Under generic tuning GCC clears each parser stack node with `rep stos`, which is slow to start.
-      "conditions": [["target_arch=='x64'", {"cflags": ["-mtune=znver2"]}]]
+      "conditions": [["target_arch=='x64'", {"cflags": ["-mtune=znver1"]}]]
     }
   ]
 }

@@ -64,15 +64,7 @@ function canBypass(func: Func, flow: Flow, block: Block): boolean {
   if (func.op(func.first(block)) !== Op.Jump || func.predecessorCount(block) > MOST_EDGES) return false;
   const to = func.successor(block, 0);
   if (flow.rank(to) <= flow.rank(block)) return to !== block && func.predecessorCount(block) === 1;
-  return !isLoopHeader(func, flow, to);
-}
-
-function isLoopHeader(func: Func, flow: Flow, block: Block): boolean {
-  if (func.predecessorCount(block) > MOST_EDGES) return false;
-  for (let index = 0; index < func.predecessorCount(block); index++) {
-    if (flow.rank(func.predecessor(block, index)) >= flow.rank(block)) return true;
-  }
-  return false;
+  return !flow.isHeader(to);
 }
 
 function bypass(func: Func, block: Block): void {
