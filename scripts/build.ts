@@ -4,10 +4,10 @@
  */
 
 import { execFile } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { packagePath } from "../src/paths";
 import { buildWasm } from "./build-wasm";
 
@@ -51,9 +51,28 @@ function bundle(options: BuildOptions): Promise<unknown> {
   });
 }
 
+/**
+ * Turns each `require` of our own modules into an import. Loading on demand helps the command start, but it wraps
+ * most of the compiler in functions that assign its classes and tables, which V8 then cannot treat as constants.
+ */
+const EAGER_MODULES: Plugin = {
+  name: "eager-modules",
+  setup(builder) {
+    builder.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      let imports = "";
+      const text = readFileSync(path, "utf8").replace(/\brequire\(("\.[^"]*")\)/g, (_call, specifier, at) => {
+        imports += `import * as eager${at} from ${specifier};`;
+        return `eager${at}`;
+      });
+      return { contents: imports + text, loader: "ts" };
+    });
+  },
+};
+
 async function buildBundles(): Promise<void> {
   await Promise.all([
-    bundle({ entryPoints: ["src/index.ts", "src/bin/worker.ts", "src/bin/warm-up.ts"] }),
+    bundle({ entryPoints: ["src/index.ts"], plugins: [EAGER_MODULES] }),
+    bundle({ entryPoints: ["src/bin/worker.ts", "src/bin/warm-up.ts"] }),
     bundle({ entryPoints: ["src/bin/sysyc.ts"], banner: { js: LAUNCHER } }),
     bundle({
       entryPoints: ["src/bin/bundle.ts"],
