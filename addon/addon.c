@@ -93,8 +93,11 @@ static napi_value parse_once(napi_env env, napi_callback_info info) {
 
 static napi_value parse_in_background(napi_env env, napi_callback_info info) {
   READ_ARGUMENTS(3);
-  BackgroundParse request = {language_of(env, arguments[0]), text_of(env, arguments[1])};
-  request.roles = elements_of(env, arguments[2], NULL);
+  BackgroundParse request = {
+      .language = language_of(env, arguments[0]),
+      .text = text_of(env, arguments[1]),
+      .roles = elements_of(env, arguments[2], NULL),
+  };
   return background_start(env, request);
 }
 

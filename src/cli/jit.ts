@@ -3,6 +3,8 @@
  * spend more time compiling sysyc than the faster code wins back. The library leaves its host's settings alone.
  *
  * A changed setting makes V8 refuse code caches, Node's own included, so this comes after loading and before compiling.
+ * By then the optimizer may be at work on another thread, so a setting must be one that it never checks against an
+ * earlier reading. `--max-inlined-bytecode-size` is not: V8 aborts if a callee that it has chosen becomes too large.
  */
 
 import { statOf } from "../driver/files";
@@ -15,10 +17,10 @@ const TINY_BYTES = 12_000;
 const TINY =
   "--no-opt --no-lazy-feedback-allocation --interrupt-budget=40000 --no-wasm-dynamic-tiering --no-wasm-tier-up";
 
-/** Up to this much, it pays to optimize only hot functions, and to inline only small ones. */
+/** Up to this much, it pays to optimize only hot functions, and to inline little. */
 const BRIEF_BYTES = 8_000_000;
 const BRIEF =
-  "--interrupt-budget=90000 --max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=200 " +
+  "--interrupt-budget=90000 --max-inlined-bytecode-size-cumulative=100 " +
   "--no-turbo-loop-peeling --no-turbo-escape --no-polymorphic-inlining";
 
 let allowed = true;
