@@ -111,3 +111,27 @@ testWithTools(
     t.is(await sleepingThreads(t, tools, "export SYSY_THREADS=4; ulimit -v 1000000"), 1);
   },
 );
+
+test("a loop around a threaded one is not said to call a function", (t) => {
+  const source = `int a[2000][2000], b[2000];
+    int main() {
+      int rounds = getint(), n = getint(), round = 0;
+      while (round < rounds) {
+        int i = 0;
+        while (i < n) {
+          int j = 1;
+          while (j < n) { a[i][j] = b[j] * a[i][j - 1] % 1009 + round; j = j + 1; }
+          i = i + 1;
+        }
+        b[round] = a[round][n - 1];
+        round = round + 1;
+      }
+      return a[7][7];
+    }`;
+  const { remarks } = compile(source, { target: "x86_64", remarks: true });
+  const outer = remarks.filter(({ line, pass }) => line === 4 && pass === "vectorize");
+  t.deepEqual(
+    outer.map(({ message }) => message),
+    ["not vectorized: a loop inside it is threaded"],
+  );
+});

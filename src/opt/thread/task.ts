@@ -59,3 +59,7 @@ export interface Task {
 
 /** The tasks that wait for `dispatch`. */
 export const pendingTasks = new WeakMap<Module, readonly Task[]>();
+
+export function isTask(func: Func): boolean {
+  return pendingTasks.get(func.module)?.some((task) => task.func === func) ?? false;
+}

@@ -12,6 +12,7 @@ import type { Func } from "../../ir/func";
 import { type Block, NONE, type Value } from "../../ir/ids";
 import { isPure, Op } from "../../ir/opcodes";
 import { Type } from "../../ir/types";
+import { isTask } from "../thread/task";
 
 export enum Shape {
   /** The same in every lane. */
@@ -212,6 +213,7 @@ export class Shapes {
       for (let value = func.first(block); value !== NONE; value = func.next(value)) {
         const op = func.op(value);
         const type = func.type(value);
+        if (op === Op.Call && isTask(func.callee(value))) return new Obstacle("a loop inside it is threaded");
         if (op === Op.Call || op === Op.CallExtern) return new Obstacle("it calls a function");
         const isPlain = (op >= Op.Phi && op <= Op.Store) || op === Op.Jump || op === Op.Branch;
         const isAddress = op === Op.Index && func.type(func.rhs(value)) === Type.I32;
