@@ -17,10 +17,10 @@ const TINY_BYTES = 12_000;
 const TINY =
   "--no-opt --no-lazy-feedback-allocation --interrupt-budget=40000 --no-wasm-dynamic-tiering --no-wasm-tier-up";
 
-/** Up to this much, it pays to optimize only hot functions, and to inline little. */
+/** Up to this much, it pays to optimize only hot functions, to inline little, and to collect garbage seldom. */
 const BRIEF_BYTES = 8_000_000;
 const BRIEF =
-  "--interrupt-budget=90000 --max-inlined-bytecode-size-cumulative=100 " +
+  "--interrupt-budget=90000 --max-inlined-bytecode-size-cumulative=100 --heap-growing-percent=1000 " +
   "--no-turbo-loop-peeling --no-turbo-escape --no-polymorphic-inlining";
 
 let allowed = true;

@@ -89,7 +89,7 @@ export async function runBatch(
   const hasIdleCore = lanes * threads === 1 && limit > 1 && !options.timePasses;
   const ahead = new ParseAhead(hasIdleCore ? order.map((index) => jobs[index]) : [], options.std);
   const run = async (job: PlannedJob): Promise<FileResult> => runner.run(job, await ahead.translatorFor(job));
-  return work(queue, run, lanes, threads - 1, options).finally(() => ahead.stop());
+  return work(queue, run, lanes, threads - 1, options);
 }
 
 function usefulThreads(jobs: readonly PlannedJob[]): number {

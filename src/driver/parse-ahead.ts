@@ -1,6 +1,7 @@
 /**
- * Parses a batch's large files on another core, while the calling thread compiles the ones before them. The parser is
- * native code, so unlike a worker thread this has no JIT compiler to warm up.
+ * Parses a batch's large files on Node's thread pool, while the calling thread compiles the ones before them. The parser
+ * is native code, so unlike a worker thread this has no JIT compiler to warm up. It starts as early as it can, because
+ * V8's optimizer will soon want the spare cores.
  */
 
 import { type Parser, parseInBackground } from "../syntax/addon";
@@ -23,9 +24,7 @@ function isWorthParsingAhead({ input, bytes }: PlannedJob): boolean {
 
 export class ParseAhead {
   private readonly parsers = new Map<Job, Promise<Parser | undefined>>();
-  private latest: Promise<unknown> = Promise.resolve();
   private bytesAhead = 0;
-  private stopped = false;
   /** The large jobs that have not been started, the next one last. */
   private readonly waiting: PlannedJob[];
 
@@ -49,24 +48,17 @@ export class ParseAhead {
     return (source, options) => compileRecorded(source, options, new Recorder(options), parser);
   }
 
-  stop(): void {
-    this.stopped = true;
-  }
-
   private startMore(): void {
     for (let job = this.waiting.at(-1); job && this.bytesAhead < MOST_BYTES_AHEAD; job = this.waiting.at(-1)) {
       this.waiting.pop();
       this.bytesAhead += job.bytes;
-      const { input } = job;
       // Whatever goes wrong here will go wrong again in the job's turn, and is reported then.
-      const parser = this.latest.then(() => this.parse(input)).catch(() => undefined);
+      const parser = this.parse(job.input).catch(() => undefined);
       this.parsers.set(job, parser);
-      this.latest = parser;
     }
   }
 
-  private parse(fileName: string): Promise<Parser> | undefined {
-    if (this.stopped) return undefined;
+  private async parse(fileName: string): Promise<Parser> {
     return parseInBackground(readInput(fileName), withDefaults({ fileName, std: this.std }).std);
   }
 }
