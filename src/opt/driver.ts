@@ -37,23 +37,13 @@ export function runPasses(module: Module, passes: readonly Pass[], options: Opti
   new Driver(module, options).run(passes);
 }
 
-function overlap(first: readonly string[], second: readonly string[]): boolean {
-  return first.some((name) => second.includes(name));
-}
-
-/** What the driver remembers of a function. */
-interface History {
-  /** The passes that have had their turn since the function reached this revision. */
-  revision: number;
-  readonly finished: Pass[];
-  /** The names of the passes that have changed it. */
-  readonly changedBy: string[];
-}
-
 class Driver {
   private readonly context: Context;
-  /** By function id. */
-  private readonly histories: (History | undefined)[] = [];
+  private readonly isWatched: boolean;
+  /** For each pass, by function id: the revision at which it left the function. */
+  private readonly revisionsAfter = new Map<Pass, number[]>();
+  /** By function id: the names of the passes that have changed it. */
+  private readonly changedBy: (string[] | undefined)[] = [];
   private passName = "lower";
   private func: Func | undefined = undefined;
 
@@ -62,6 +52,7 @@ class Driver {
     private readonly options: OptimizeOptions,
   ) {
     const { target, onRemark } = options;
+    this.isWatched = options.observer !== undefined || options.verifyEach === true;
     module.vectorBytes = target.vectorBytes;
     this.context = {
       target,
@@ -77,6 +68,7 @@ class Driver {
       if (this.options.verifyEach) this.verify(this.module.functions);
       for (const pass of passes) {
         if (!this.isEnabled(pass)) continue;
+        this.passName = pass.name;
         if ("runOnModule" in pass) this.runOnModule(pass);
         else this.runOnFunctions(pass);
       }
@@ -86,25 +78,32 @@ class Driver {
   }
 
   /** What it learns of one function can matter to any other, so afterwards every pass is worth running again. */
-  private runOnModule(pass: Pass): void {
-    this.runOne(pass, undefined);
-    for (const history of this.histories) if (history !== undefined) history.revision = -1;
+  private runOnModule(pass: ModulePass): void {
+    this.func = undefined;
+    if (this.isWatched) this.runWatched(undefined, () => pass.runOnModule(this.module, this.context));
+    else pass.runOnModule(this.module, this.context);
+    this.revisionsAfter.clear();
   }
 
   private runOnFunctions(pass: FunctionPass): void {
-    const { onlyAfter } = pass;
+    const { run, onlyAfter } = pass;
+    const revisionsAfter = this.revisionsAfter.get(pass) ?? [];
+    this.revisionsAfter.set(pass, revisionsAfter);
     for (const func of this.module.functions) {
       const { id, revision } = func;
-      this.histories[id] ??= { revision, finished: [], changedBy: [] };
-      const history = this.histories[id];
-      if (history.revision === revision && history.finished.includes(pass)) continue;
-      if (onlyAfter !== undefined && !overlap(onlyAfter, history.changedBy)) continue;
-      this.runOne(pass, func);
-      if (func.revision !== revision) history.changedBy.push(pass.name);
-      if (func.revision !== history.revision) history.finished.length = 0;
-      history.revision = func.revision;
-      history.finished.push(pass);
+      if (revisionsAfter[id] === revision || (onlyAfter !== undefined && !this.wasChangedBy(func, onlyAfter))) continue;
+      this.func = func;
+      if (this.isWatched) this.runWatched(func, () => run(func, this.context));
+      else run(func, this.context);
+      revisionsAfter[id] = func.revision;
+      if (func.revision === revision) continue;
+      this.changedBy[id] ??= [];
+      this.changedBy[id].push(this.passName);
     }
+  }
+
+  private wasChangedBy(func: Func, names: readonly string[]): boolean {
+    return this.changedBy[func.id]?.some((name) => names.includes(name)) ?? false;
   }
 
   private isEnabled(pass: Pass): boolean {
@@ -112,30 +111,17 @@ class Driver {
     return pass.required === true || (this.options.optimize && !this.options.disabledPasses?.includes(pass.name));
   }
 
-  private runOne(pass: Pass, func: Func | undefined): void {
-    const { observer, verifyEach } = this.options;
-    this.passName = pass.name;
-    this.func = func;
-    if (observer === undefined && !verifyEach) this.invoke(pass, func);
-    else this.invokeWatched(pass, func);
-  }
-
-  private invokeWatched(pass: Pass, func: Func | undefined): void {
+  private runWatched(func: Func | undefined, run: () => void): void {
     const { observer, verifyEach } = this.options;
     const revisions = new Map((func ? [func] : this.module.functions).map((each) => [each, each.revision]));
     const firstNew = this.module.functionLimit;
-    observer?.before?.(pass.name, func);
-    this.invoke(pass, func);
+    observer?.before?.(this.passName, func);
+    run();
     const candidates = func ? [func] : this.module.functions.filter((each) => each.id < firstNew);
     const changed = candidates.filter((each) => each.revision !== revisions.get(each));
     for (let id = firstNew; id < this.module.functionLimit; id++) changed.push(this.module.func(id));
-    observer?.after?.(pass.name, func, changed);
+    observer?.after?.(this.passName, func, changed);
     if (verifyEach) this.verify(changed);
-  }
-
-  private invoke(pass: Pass, func: Func | undefined): void {
-    if (func === undefined) (pass as ModulePass).runOnModule(this.module, this.context);
-    else (pass as FunctionPass).run(func, this.context);
   }
 
   private verify(functions: readonly Func[]): void {
