@@ -14,8 +14,11 @@ import { statOf } from "../driver/files";
  * lets the interpreter use inline caches, and puts off baseline code until a function has really been busy.
  */
 const TINY_BYTES = 12_000;
-const TINY =
-  "--no-opt --no-lazy-feedback-allocation --interrupt-budget=40000 --no-wasm-dynamic-tiering --no-wasm-tier-up";
+const TINY = "--no-opt --no-lazy-feedback-allocation --interrupt-budget=40000";
+
+/** Up to this much, optimized WebAssembly comes too late to be used, and the process would wait for it at its exit. */
+const SMALL_BYTES = 128_000;
+const PLAIN_WASM = "--no-wasm-dynamic-tiering --no-wasm-tier-up";
 
 /** Up to this much, it pays to optimize only hot functions, to inline little, and to collect garbage seldom. */
 const BRIEF_BYTES = 8_000_000;
@@ -37,11 +40,16 @@ export function tuneJitFor(input: string): void {
 }
 
 export function tuneJit(sourceBytes: number): void {
-  if (!allowed) return;
-  // The finer settings are for Node 20's V8. Later ones have another tier, and complain of flags that they lack.
-  const [tiny, brief] = process.versions.v8.startsWith("11.") ? [TINY, BRIEF] : ["--no-opt --no-maglev", ""];
-  const flags = sourceBytes <= TINY_BYTES ? tiny : brief;
-  if (flags === "" || sourceBytes > BRIEF_BYTES) return;
+  const flags = allowed ? flagsFor(sourceBytes) : "";
+  if (flags === "") return;
   const v8: typeof import("node:v8") = require("node:v8");
   v8.setFlagsFromString(flags);
+}
+
+export function flagsFor(sourceBytes: number): string {
+  // The finer settings are for Node 20's V8. Later ones have another tier, and complain of flags that they lack.
+  if (!process.versions.v8.startsWith("11.")) return sourceBytes <= TINY_BYTES ? "--no-opt --no-maglev" : "";
+  if (sourceBytes <= TINY_BYTES) return `${TINY} ${PLAIN_WASM}`;
+  if (sourceBytes <= SMALL_BYTES) return `${BRIEF} ${PLAIN_WASM}`;
+  return sourceBytes <= BRIEF_BYTES ? BRIEF : "";
 }
