@@ -74,6 +74,8 @@ const EARLY_PASSES: readonly Pass[] = [
   { name: "mem2reg", run: promoteLocals },
   GLOBALS,
   ...TIDY,
+  // Every branch that goes here is one that no later pass has to visit.
+  SELECTS,
 ];
 
 const PROGRAM_PASSES: readonly Pass[] = [
